@@ -7,6 +7,7 @@ import pytest
 import quirks
 from quirks.document import validate
 from quirks.request import adapt
+from quirks.rule import readable_rules
 from quirks.rules import parse_document, stack
 from support.requests import CHAT, GOOGLE, MESSAGES, RESPONSES, ask
 from support.rules_host import bundled_document
@@ -38,14 +39,17 @@ def axis_named(document, name):
     return next(axis for axis in document["axes"] if axis["name"] == name)
 
 
-def add_rule(document, values, **conditions):
-    document["rules"].append({"when": {"provider": "acme", **conditions}, "set": values})
+def add_rule(document, values, selector="provider acme"):
+    document["rules"].append(["acme.kdl", selector, values])
 
 
 def test_unknown_fields_and_undeclared_axes_are_ignored(document, read):
     taxonomy = [entry for kind, entries in document["taxonomy"].items() if kind != "overrides" for entry in entries]
-    for entry in [document, document["taxonomy"], *document["axes"], *document["hosts"], *document["rules"], *taxonomy]:
+    options = [rule[3] for rule in document["rules"]]
+    for entry in [document, document["taxonomy"], *document["axes"], *document["hosts"], *options, *taxonomy]:
         entry["since"] = {"release": [2, 0]}
+    for rule in document["rules"]:
+        rule.append(["a later column"])
     for suffix in document["taxonomy"]["suffixes"]:
         suffix |= {"revision": "next", "class": ["any"]}
     add_rule(document, {"hologram-depth": [3]})
@@ -53,29 +57,33 @@ def test_unknown_fields_and_undeclared_axes_are_ignored(document, read):
 
 
 @pytest.mark.parametrize(
-    "condition",
+    "selector",
     [
-        {"region": "eu"},
-        {"region": None},
-        {"revision": "~>4"},
-        {"revision": [">=1", "latest"]},
-        {"tokens": " "},
         *(
-            {name: bad}
-            for name in ("provider", "api", "purpose", "class", "family", "revision", "models")
-            for bad in ("", [], None, 7, {"not": "x"}, [["acme"]], [""])
+            f"provider acme,{condition}"
+            for condition in (" region eu", " region", "", " revision ~>4", " revision >=1 | latest", " provider acme")
         ),
+        *(
+            f"{lead}{name}{bad}"
+            for lead in ("", "provider acme, ")
+            for name in ("provider", "api", "purpose", "class", "family", "revision", "models", "tokens")
+            for bad in ("", " ", " acme |", " | acme")
+        ),
+        "region eu",
+        "models *, provider acme",
+        "provider acme, models gpt-*, models *",
+        " ",
     ],
-    ids=json.dumps,
 )
-def test_a_rule_with_an_unknown_or_invalid_condition_is_skipped_whole(read, condition, caplog):
+def test_a_rule_with_an_unknown_or_invalid_condition_is_skipped_whole(read, selector, caplog):
     document = bundled_document() | {"rules": []}
-    add_rule(document, {"context-window": 1, "max-output-tokens": 1}, **condition)
+    add_rule(document, {"context-window": 1, "max-output-tokens": 1}, selector)
     add_rule(document, {"thinking-required": True})
     rules = read(document)
     for model in ["", *MODELS]:
         policy = quirks.resolve("acme", model, rules=rules)
         assert (policy.as_dict()["catalog"], policy.thinking.required) == ({}, True)
+    assert [rule.values for rule in readable_rules(document["rules"])] == [{"thinking-required": True}]
     assert "is skipped" in caplog.text
 
 
@@ -98,7 +106,7 @@ def test_a_value_that_only_the_newer_file_allows_falls_to_the_layer_below(docume
 def test_an_overlay_value_without_code_falls_to_the_base(document, read):
     axis_named(document, "thinking-efforts")["values"].append("ultra")
     add_rule(document, {"thinking-efforts": ["low"]})
-    overlay = document | {"axes": [], "rules": [{"when": {}, "set": {"thinking-efforts": ["high", "ultra"]}}]}
+    overlay = document | {"axes": [], "rules": [["team.kdl", "", {"thinking-efforts": ["high", "ultra"]}]]}
     assert acme(stack(overlay, read(document))).thinking.efforts == ("low",)
 
 
@@ -146,6 +154,13 @@ def test_a_domain_that_is_not_in_a_list_is_refused_and_not_read_letter_by_letter
     document["hosts"].append({"name": "gateway", "domains": "*.gateway.example"})
     with pytest.raises(quirks.RulesError, match="domains"):
         read(document)
+
+
+@pytest.mark.parametrize("options", [{"priority": "1"}, {"force": 1}, ["force"], None], ids=json.dumps)
+def test_options_of_the_wrong_type_are_refused(document, read, options):
+    document["rules"] = [["acme.kdl", "provider acme", {"context-window": 1}, options]]
+    with pytest.raises(quirks.RulesError, match=r"rules\[0\]\[3\]"):
+        acme(read(document)).as_dict()
 
 
 @pytest.mark.parametrize("key", ["__getattribute__", "__slots__", 7])

@@ -5,11 +5,9 @@ Importing this loads only the core. The helper modules load on first use.
 
 from typing import TYPE_CHECKING
 
-from quirks.errors import AmbiguousOverlapError, OverrideError, QuirksError, RulesError
 from quirks.policy import Assignments, Policy
 from quirks.resolver import classify, resolve, resolve_cascade
 from quirks.rules import Rules, load
-from quirks.taxonomy import Identity
 
 __all__ = [
     "AmbiguousOverlapError",
@@ -28,21 +26,23 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from quirks import errors as errors
     from quirks import local as local
     from quirks import reply as reply
     from quirks import request as request
     from quirks import sdk as sdk
     from quirks import updates as updates
+    from quirks.errors import AmbiguousOverlapError, OverrideError, QuirksError, RulesError
+    from quirks.identity import Identity
     from quirks.rule import Target
 else:
 
     def __getattr__(name: str) -> object:
-        if name == "Target":
-            from quirks.rule import Target
-
-            return globals().setdefault(name, Target)
-        if name not in ("local", "reply", "request", "sdk", "updates"):
-            raise AttributeError(f"module 'quirks' has no attribute {name!r}")
         import importlib
 
-        return importlib.import_module(f"quirks.{name}")
+        if name in ("errors", "local", "reply", "request", "sdk", "updates"):
+            return importlib.import_module(f"quirks.{name}")
+        if name not in __all__:
+            raise AttributeError(f"module 'quirks' has no attribute {name!r}")
+        home = {"Identity": "identity", "Target": "rule"}.get(name, "errors")
+        return globals().setdefault(name, getattr(importlib.import_module(f"quirks.{home}"), name))

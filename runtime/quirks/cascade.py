@@ -1,102 +1,123 @@
-"""Which rules match a target. A set of rules is an integer with a bit for each, so conditions combine by `&`."""
+"""Which rules match a target. A set of rules is an integer with bits for each, so conditions combine by `&`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import Any
 
-from quirks.errors import warn
-from quirks.matching import Glob, Revision, fold, parse_range, parse_revision, split_glob
+import quirks
+from quirks.matching import Revision, glob_test, parse_range, parse_revision, token_matches
 
-Entry = Mapping[str, Any]
-"""A rule as it stands in rules.json."""
+Entry = Sequence[Any]
+"""A rule as it stands in rules.json: its file, selector and values, and then any options."""
 Rank = tuple[bool, int, int, int]
 """Forced, exactness, dimensions, priority."""
-Hit = tuple[Rank, Entry]
-Pattern = tuple[str, Glob | None, bool, int]
-"""What `split_glob` gives, or a token; whether it is a token; and the rules that have it."""
+Stage = tuple[int, int]
+"""Which document, and which host of those that the provider is like. Only rules of one stage are ranked together."""
+Layer = tuple[tuple[bool, Stage, Rank], str, Entry | None, dict[str, Any]]
+"""What gives values to a namespace: its place in rising order, its layer's name, the rule if any, and the values."""
+Pattern = tuple[str, "Callable[[str], bool] | None", int]
+"""What `glob_test` gives for a glob or a token, and the rules that have it."""
 OfClass = tuple[int, int, list[tuple[Revision, Revision, int]]]
 """The rules that can match a class, those of them that select on the family, and their ranges of revisions."""
 START = 3
 """Globs are filed by this many first characters, where those are fixed."""
 
-NAME_DIMENSIONS = ("provider", "api", "class", "family", "purpose")
-_DIMENSIONS = ("api", "class", "family", "purpose", "revision", "models", "tokens")
+DIMENSIONS = ("provider", "api", "class", "family", "revision", "purpose", "models", "tokens")
+"""In the order of a selector."""
+ESCAPES = (("%", "%25"), (",", "%2c"), ("|", "%7c"))
+"""How a selector writes the characters of a name that it would otherwise be split at."""
+
+
+def read_condition(condition: str) -> tuple[str, list[str]]:
+    """The dimension and the folded names of what stands between a selector's commas, such as `models a | b*`."""
+    dimension, _, text = condition.strip().partition(" ")
+    names = [*map(str.strip, text.casefold().split("|"))] if "|" in text else [text.casefold().strip()]
+    if dimension not in DIMENSIONS or "" in names:
+        raise ValueError(f"its condition {condition.strip()!r:.60} is unknown or invalid")
+    if "%" in text:
+        for character, escape in reversed(ESCAPES):
+            names = [name.replace(escape, character) for name in names]
+    return dimension, names
 
 
 def rank_of(entry: Entry, exactness: int) -> Rank:
-    when = entry["when"]
-    force, priority = entry.get("force", False), entry.get("priority", 0)
+    selector = entry[1]
+    dimensions = selector.count(",") + 1 if selector else 0
+    if "tokens" in selector and {"models", "tokens"} <= {read_condition(text)[0] for text in selector.split(",")}:
+        dimensions -= 1
+    if len(entry) < 4:
+        return False, exactness, dimensions, 0
+    force, priority = entry[3].get("force", False), entry[3].get("priority", 0)
     if type(force) is not bool or type(priority) is not int:
-        raise ValueError("`force` or `priority` has the wrong type")
-    return force, exactness, len(when) - ("tokens" in when and "models" in when), priority
-
-
-def texts_of(condition: Any) -> Sequence[str]:
-    """The entries of a condition, which rules.json writes without a list if there is one."""
-    if not condition or type(condition) not in (str, list):
-        raise ValueError(f"{condition!r:.40} is neither a name nor a list of names")
-    return (condition,) if type(condition) is str else condition
+        raise TypeError("`force` or `priority` has the wrong type")
+    return force, exactness, dimensions, priority
 
 
 class Index:
-    """The rules that name one provider, or none.
+    """The rules that name one provider, or none. Their bits begin at `start`, past those of other indexes.
 
     A rule has two bits. The second stands for it where it matched an exact id, and so has a higher rank.
     """
 
-    def __init__(self, entries: Sequence[Entry], provider: str | None) -> None:
-        self.entries = entries
-        self.width = 2 * len(entries)
-        self.every = self._valid = (1 << self.width) - 1
+    def __init__(self, entries: Sequence[Entry], provider: str | None, start: int, stage: Stage) -> None:
+        self._entries, self._start, self._stage = entries, start, stage
+        self.end = start + 2 * len(entries)
+        self.every = self._valid = (1 << self.end) - (1 << start)
         self.selected: dict[tuple[Any, ...], int] = {}
         """What `select` gave, where that took going through ranges."""
         self._by_class: dict[str, OfClass] = {}
         self._floating_among: dict[int, list[Pattern]] = {}
-        self._hits: dict[int, Hit] = {}
         self._setting: dict[str, int] = {}
-        # For each dimension, the rules that have a condition on it, and those that name each text there.
-        self._selective = selective = dict.fromkeys(_DIMENSIONS, 0)
-        self._naming = naming = {dimension: dict[str, int]() for dimension in _DIMENSIONS}
-        bits = 3
+        self._layers: defaultdict[str, dict[int, Layer]] = defaultdict(dict)
+        having: dict[str, int] = {}
+        bits = 3 << start
         for entry in entries:
-            try:
-                for dimension, texts in entry["when"].items():
-                    if dimension == "provider" and provider:
-                        continue
-                    if dimension not in naming:
-                        raise ValueError(f"its condition {dimension!r} is unknown or invalid")
-                    selective[dimension] |= bits
-                    named = naming[dimension]
-                    for text in (texts,) if type(texts) is str else texts_of(texts):
-                        if not (name := text.strip().casefold()):
-                            raise ValueError(f"its condition {dimension!r} is empty")
-                        named[name] = named[name] | bits if name in named else bits
-                if "priority" in entry or "force" in entry:
-                    rank_of(entry, 0)
-            except (ValueError, AttributeError) as error:
-                self._skip(bits, error)
+            if entry[1]:
+                for condition in entry[1].split(",")[1 if provider else 0 :]:
+                    having[condition] = having[condition] | bits if condition in having else bits
             bits <<= 2
+        # For each dimension, the rules that have a condition on it, and those that name each text there.
+        self._selective = selective = dict.fromkeys(DIMENSIONS, 0)
+        naming: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._naming = naming
+        for condition, bits in having.items():
+            try:
+                dimension, names = read_condition(condition)
+            except ValueError as error:
+                self._skip(bits, error)
+                continue
+            if misplaced := bits if dimension == "provider" else bits & selective[dimension]:
+                self._skip(misplaced, f"its condition on `{dimension}` is out of place")
+            selective[dimension] |= bits
+            named = naming[dimension]
+            for name in names:
+                named[name] = named[name] | bits if name in named else bits
         inexact = self.every // 3  # The first bit of each rule.
+        exact = inexact << 1
         self._plain = inexact & ~(selective["models"] | selective["tokens"])
         self.any_id = self._plain | (naming["models"].pop("*", 0) & inexact)
         self.ids: dict[str, int] = {}
         self.anchored: dict[str, list[Pattern]] = {}
-        self.floating: list[Pattern] = [(name, None, True, bits & inexact) for name, bits in naming["tokens"].items()]
+        self._floating: list[Pattern] = []
+        for name, bits in naming["tokens"].items():
+            self._floating.append((name, partial(token_matches, name), bits & inexact))
         for name, bits in naming["models"].items():
             if "*" not in name:
-                self.ids[name] = bits & ~inexact
+                self.ids[name] = bits & exact
             else:
-                patterns = self.floating if "*" in name[:START] else self.anchored.setdefault(name[:START], [])
-                patterns.append((*split_glob(name), False, bits & inexact))
+                patterns = self._floating if "*" in name[:START] else self.anchored.setdefault(name[:START], [])
+                patterns.append((*glob_test(name), bits & inexact))
         self.with_floating = 0
-        for pattern in self.floating:
-            self.with_floating |= pattern[3]
+        for pattern in self._floating:
+            self.with_floating |= pattern[2]
 
-    def _skip(self, rules: int, error: Exception) -> None:
-        skipped = [entry for number, entry in enumerate(self.entries) if (rules & self._valid) >> 2 * number & 1]
+    def _skip(self, rules: int, reason: object) -> None:
+        new = (rules & self._valid) >> self._start
         self._valid &= ~rules
-        for entry in skipped:
-            warn(f"a rule of {entry.get('file', 'rules.json')} is skipped: {error}")
+        for number, entry in enumerate(self._entries):
+            if new >> 2 * number & 1:
+                quirks.errors.warn(f"a rule of {entry[0]} is skipped: {reason}")
 
     def fitting(self, api: str | None, purpose: str | None) -> int:
         """The rules that can match a target with this API and purpose."""
@@ -107,9 +128,9 @@ class Index:
     def setting(self, namespace: str, axes: Collection[str]) -> int:
         """The rules that set any of a namespace's axes."""
         if namespace not in self._setting:
-            found, bits = 0, 3
-            for entry in self.entries:
-                for axis in entry["set"]:
+            found, bits = 0, 3 << self._start
+            for entry in self._entries:
+                for axis in entry[2]:
                     if axis in axes:
                         found |= bits
                         break
@@ -117,32 +138,33 @@ class Index:
             self._setting[namespace] = found
         return self._setting[namespace]
 
-    def select(self, identity: tuple[Any, ...]) -> int:
+    def select(self, facts: tuple[Any, ...]) -> int:
         """The rules that can match a class, family and revision."""
         # All the classes that no rule names are one case, so that they cannot fill the cache.
-        class_ = identity[0] if identity[0] in self._naming["class"] else ""
+        class_ = facts[0] if facts[0] in self._naming["class"] else ""
         found, by_family, ranges = self._by_class.get(class_) or self._of_class(class_)
         if by_family:
-            found &= ~by_family | self._naming["family"].get(identity[1], 0)
+            found &= ~by_family | self._naming["family"].get(facts[1], 0)
         if ranges:
             within = ~self._selective["revision"]
-            revision = parse_revision(identity[2]) if identity[2] else ()
-            for low, high, bits in ranges:
-                if low <= revision < high:
-                    within |= bits
-            found &= within
-            self.selected[identity] = found
+            if facts[2]:
+                revision = parse_revision(facts[2])
+                for low, high, bits in ranges:
+                    if low <= revision < high:
+                        within |= bits
+            found = self.selected[facts] = found & within
         return found
 
     def _of_class(self, class_: str) -> OfClass:
-        found = ~self._selective["class"] | self._naming["class"].get(class_, 0)
+        found = self.every & ~self._selective["class"] | self._naming["class"].get(class_, 0)
         ranges = []
-        for text, bits in self._naming["revision"].items():
-            if bits & found:
-                try:
-                    ranges.append((*parse_range(text), bits))
-                except ValueError as error:
-                    self._skip(bits, error)
+        if found & self._selective["revision"]:
+            for text, bits in self._naming["revision"].items():
+                if bits & found:
+                    try:
+                        ranges.append((*parse_range(text), bits))
+                    except ValueError as error:
+                        self._skip(bits, error)
         found &= self._valid
         self._by_class[class_] = found, found & self._selective["family"], ranges
         return self._by_class[class_]
@@ -151,18 +173,19 @@ class Index:
         rules &= self.with_floating
         found = self._floating_among.get(rules)
         if found is None:
-            found = self._floating_among[rules] = [pattern for pattern in self.floating if pattern[3] & rules]
+            found = self._floating_among[rules] = [pattern for pattern in self._floating if pattern[2] & rules]
         return found
 
-    def hits(self, rules: int, into: list[Hit]) -> None:
+    def add_layers(self, rules: int, namespace: str, values_of: "Callable[..., Any]", into: list[Layer]) -> None:
+        known = self._layers[namespace]
         while rules:
             position = rules.bit_length() - 1
-            hit = self._hits.get(position)
-            if hit is None:
-                entry = self.entries[position >> 1]
-                exactness = 2 if position & 1 else 0 if self._plain >> position & 1 else 1
-                hit = self._hits[position] = rank_of(entry, exactness), entry
-            into.append(hit)
+            if position not in known:
+                entry = self._entries[position - self._start >> 1]
+                rank = rank_of(entry, 2 if position & 1 else 0 if self._plain >> position & 1 else 1)
+                name = "forced" if rank[0] else "overlay" if self._stage[0] else "cascade"
+                known[position] = (rank[0], self._stage, rank), name, entry, values_of(entry, namespace)
+            into.append(known[position])
             # A rule that names the id does not count again for a pattern.
             rules &= (1 << (position & -2)) - 1
 
@@ -171,25 +194,23 @@ class Cascade:
     """The rules of one document. A provider's are indexed when first asked for, so that loading stays cheap."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        self.indexes: dict[str | None, Index] = {}
-        general: list[Entry] = []
-        by_spelling: defaultdict[str, list[Entry]] = defaultdict(list)
+        self.indexes: dict[tuple[str | None, int, Stage], Index] = {}
+        by_first_condition: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in entries:
-            if type(entry["set"]) is not dict:
+            if type(entry[2]) is not dict:
                 raise TypeError
-            named = entry["when"].get("provider")
-            if type(named) is str:
-                by_spelling[named].append(entry)
-            elif type(named) is list and set(map(type, named)) == {str}:
-                for name in named:
-                    by_spelling[name].append(entry)
-            else:
-                general.append(entry)  # With an invalid condition too: indexing reports the rule and skips it.
-        self._by_provider: dict[str | None, list[Entry]] = {None: general}
-        for name, group in by_spelling.items():
-            self._by_provider.setdefault(fold(name) or None, []).extend(group)
+            by_first_condition[entry[1].partition(",")[0]].append(entry)
+        self._by_provider: defaultdict[str | None, list[Entry]] = defaultdict(list)
+        for condition, group in by_first_condition.items():
+            try:
+                dimension, names = read_condition(condition)
+            except ValueError:
+                dimension = ""  # Indexing reports these rules, and skips them.
+            for name in names if dimension == "provider" else (None,):
+                self._by_provider[name] += group
 
-    def index(self, provider: str | None) -> Index | None:
-        if provider not in self.indexes and provider in self._by_provider:
-            self.indexes[provider] = Index(self._by_provider[provider], provider)
-        return self.indexes.get(provider)
+    def index(self, provider: str | None, start: int, stage: Stage) -> Index | None:
+        key = provider, start, stage
+        if key not in self.indexes and provider in self._by_provider:
+            self.indexes[key] = Index(self._by_provider[provider], *key)
+        return self.indexes.get(key)

@@ -1,11 +1,12 @@
 """The typed model of rules.json: its JSON Schema, and full validation of files from outside."""
 
 import datetime
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
+from quirks.cascade import DIMENSIONS, ESCAPES
 from quirks.errors import RulesError
 from quirks.rules import Document, parse_document, understood_hosts
 from quirks.taxonomy import understood
@@ -14,10 +15,13 @@ from quirks.values import TYPES
 MAX_DEPTH = 100
 
 Name = Annotated[str, Meta(min_length=1)]
-Names = Name | Annotated[list[Name], Meta(min_length=1)]
 Attribute = Annotated[str, Meta(pattern="^[a-z][a-z0-9_]*$")]
 Revision = Annotated[str, Meta(pattern=r"^[0-9]{1,9}(\.[0-9]{1,9}){0,2}$")]
-Conditions = TypeVar("Conditions")
+_SELECTOR = (
+    "Conditions between commas, such as `provider a | b, revision >=5`. All must hold, each through any of its names, "
+    "except that `models` and `tokens` are one condition. Each of these comes at most once, and `provider` only first: "
+    f"{', '.join(DIMENSIONS)}. In a name, {', '.join(f'{escape} stands for `{text}`' for text, escape in ESCAPES)}."
+)
 
 
 class Spec(Struct, kw_only=True):
@@ -148,38 +152,31 @@ class Host(Struct):
     ports: list[int] = []
 
 
-class When(Struct):
-    """All conditions must hold, each through any of its entries. `models` and `tokens` are one condition."""
+class Options(Struct):
+    """How a rule ranks, and why it is there."""
 
-    provider: Names | UnsetType = UNSET
-    api: Names | UnsetType = UNSET
-    class_: Names | UnsetType = field(name="class", default=UNSET)
-    family: Names | UnsetType = UNSET
-    revision: Names | UnsetType = UNSET
-    purpose: Names | UnsetType = UNSET
-    models: Names | UnsetType = UNSET
-    tokens: Names | UnsetType = UNSET
-
-
-class Rule(Struct, Generic[Conditions]):
-    """Values by axis name, for the targets that meet the conditions."""
-
-    when: Conditions
-    set: dict[str, Any]
-    file: str = ""
-    priority: int = 0
     force: bool = False
+    priority: int = 0
     why: str = ""
     ref: str = ""
 
 
-class RulesFile(Struct, Generic[Conditions]):
+class Rule(Struct, array_like=True):
+    """Values by axis name, for the targets that a selector matches."""
+
+    file: str
+    selector: Annotated[str, Meta(description=_SELECTOR)]
+    values: dict[str, Any]
+    options: Options = field(default_factory=Options)
+
+
+class RulesFile(Struct):
     """Compiled model-quirks rules."""
 
     format: Literal[1]
     axes: list[Axis]
     taxonomy: Taxonomy
-    rules: list[Rule[Conditions]]
+    rules: list[Rule]
     hosts: list[Host] = []
     date: datetime.date | UnsetType = UNSET
     overlay: bool = False
@@ -198,7 +195,7 @@ class _Outline(Struct):
 
 
 def json_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(RulesFile[When])}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(RulesFile)}
 
 
 def validate(data: bytes, name: str) -> Document:
@@ -224,7 +221,7 @@ def check(document: Document, name: str) -> Document:
             },
             "hosts": understood_hosts(outline.hosts),
         }
-        msgspec.convert(known, RulesFile[dict[str, Any]])
+        msgspec.convert(known, RulesFile)
     except (msgspec.MsgspecError, ValueError) as error:
         raise RulesError(f"{name}: {error}") from None
     return known

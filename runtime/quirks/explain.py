@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from quirks.cascade import Entry, Rank
+from quirks.cascade import Rank, Stage
 from quirks.errors import QuirksError, did_you_mean
+from quirks.identity import Identity
 from quirks.matching import fold
 from quirks.near_misses import conditions_of
 from quirks.policy import Policy
 from quirks.rule import Rule, Target
 from quirks.rules import shipped_axes
-from quirks.taxonomy import UNKNOWN, Identity
+from quirks.taxonomy import UNKNOWN, Entry
 from quirks.values import FrozenMap, Spec, freeze, path_of, same, thaw
 
 _RANK_PARTS = ("force", "exactness", "dimensions", "priority")
@@ -122,8 +123,7 @@ def explain(policy: Policy, axis: str | None = None) -> Explanation:
 
 
 def describe_rule(rule: Rule) -> dict[str, Any]:
-    entry = rule.entry
-    return {"file": entry.get("file"), "selector": rule.selector, "why": entry.get("why"), "ref": entry.get("ref")}
+    return {"file": rule.file, "selector": rule.selector, "why": rule.why, "ref": rule.ref}
 
 
 def _find_axis(policy: Policy, name: str) -> Spec:
@@ -144,22 +144,21 @@ def _decisions(policy: Policy) -> dict[str, AxisExplanation]:
     """By name, each axis that some layer has a value for."""
     route, matched = policy._answer.route, policy._answer.matched
     rule_of = conditions_of(policy.rules).by_entry
-    hits = {
-        id(entry): (stage, Candidate(layer, None, rule_of[id(entry)], rank))
-        for stage, (layer, found) in enumerate(route.hits(matched))
-        for rank, entry in found
-    }
+    hits: dict[int, tuple[Stage, Candidate]] = {}
     # An override may name a shipped axis that the loaded rules lack.
     specs = {path_of(axis): axis for axis in (*shipped_axes().values(), *policy.rules.axes.values())}
     offered: dict[str, dict[object, Candidate]] = {}
     for namespace in dict.fromkeys([*policy.rules.types.declared, *route.overrides]):
-        for number, (layer, entry, values) in enumerate(route.layers(namespace, matched)):
+        for number, ((_, stage, rank), layer, entry, values) in enumerate(route.layers(namespace, matched)):
+            source = Candidate(layer, None)
+            if entry:
+                source = Candidate(layer, None, rule_of[id(entry)], rank)
+                hits[id(entry)] = stage, source
             for key, value in values.items():
-                source = hits[id(entry)][1] if entry else Candidate(layer, None)
                 candidates = offered.setdefault(specs[f"{namespace}.{key}"]["name"], {})
                 # A rule for both a host and one that is like it comes twice. The later place counts.
                 candidates.pop(source.rule, None)
-                candidates[source.rule or number] = source._replace(layer=layer, value=value)
+                candidates[source.rule or number] = source._replace(value=value)
 
     ignored: dict[str, list[Candidate]] = {}
     for _, hit in reversed(hits.values()):
@@ -181,7 +180,7 @@ def _decisions(policy: Policy) -> dict[str, AxisExplanation]:
     return decided
 
 
-def _why_lost(loser: Candidate, winner: Candidate, stages: Mapping[Rule | None, int]) -> str:
+def _why_lost(loser: Candidate, winner: Candidate, stages: Mapping[Rule | None, Stage]) -> str:
     if loser.layer != winner.layer or not loser.rank or not winner.rank:
         return "less specific" if loser.layer == winner.layer else "lower layer"
     if stages[loser.rule] != stages[winner.rule]:
@@ -196,7 +195,7 @@ def _why_lost(loser: Candidate, winner: Candidate, stages: Mapping[Rule | None, 
 
 def _classification(policy: Policy) -> Iterator[str]:
     used: dict[str, Entry] = {}
-    identity = policy.rules.taxonomy.classify(fold(policy.model), policy.provider, used=used)
+    identity = Identity._make(policy.rules.taxonomy.classify(fold(policy.model), policy.provider, used=used))
     if override := used.get("override"):
         subject = " on ".join(f'"{override[key]}"' for key in ("model", "glob", "provider") if key in override)
         reading = f' reads the id as "{override["logical"]}"' if "logical" in override else " applies"

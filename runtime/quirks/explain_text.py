@@ -41,15 +41,15 @@ def miss_text(miss: NearMiss) -> str:
 
 def _axis_lines(axis: AxisExplanation, locate: Locate) -> Iterator[Line]:
     def place(rule: Rule) -> str:
-        return f"{locate(rule, axis.name) or rule.entry.get('file', 'rules.json')} [{rule.selector}]"
+        return f"{locate(rule, axis.name) or rule.file} [{rule.selector}]"
 
     winner = axis.winner
     yield "heading", f"{axis.path} = {show(axis.value)}" if axis.value is not None else f"{axis.path} has no value"
     if winner and winner.rule:
         yield "winner", f"  {winner.layer:9}{place(winner.rule)}"
         yield "detail", f"  rank     {rank_text(winner)}"
-        for key in ("why", "ref"):
-            if text := winner.rule.entry.get(key):
+        for key, text in (("why", winner.rule.why), ("ref", winner.rule.ref)):
+            if text:
                 yield "detail", f"  {key:9}{text}"
     elif winner:
         source = "from the caller" if winner.layer == "override" else winner.note or "of the axis"

@@ -1,7 +1,9 @@
 """How names, globs, tokens and revisions match. The compiler uses these too."""
 
 import sys
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
+from operator import methodcaller
 
 Revision = tuple[int, int, int]
 RevisionRange = tuple[Revision, Revision]
@@ -25,18 +27,20 @@ def bare_name(model: str) -> str:
     return model.rpartition("/")[2].rpartition("\\")[2]
 
 
-def split_glob(glob: str) -> tuple[str, Glob | None]:
-    """A text that every match contains, as a cheap first test, and the glob, unless that test settles it."""
-    parts = tuple(glob.split("*"))
-    return max(parts, key=len), None if len(parts) == 3 and not parts[0] and not parts[2] else parts
+def glob_test(glob: str) -> "tuple[str, Callable[[str], bool] | None]":
+    """A text that every match contains, as a cheap first test, and the full test, unless the first settles it."""
+    parts = glob.split("*")
+    if len(parts) == 2 and not parts[1]:
+        return parts[0], methodcaller("startswith", parts[0])
+    if len(parts) == 3 and not parts[0] and not parts[2]:
+        return parts[1], None
+    return max(parts, key=len), partial(glob_matches, tuple(parts))
 
 
 def glob_matches(parts: Glob, text: str) -> bool:
     """Taking each part's first fit never needs to backtrack."""
     if len(parts) == 1:
         return text == parts[0]
-    if len(parts) == 2 and not parts[1]:
-        return text.startswith(parts[0])
     head, tail = parts[0], parts[-1]
     if (head and not text.startswith(head)) or (tail and not text.endswith(tail)):
         return False

@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
-from quirks.errors import did_you_mean
+import quirks
 from quirks.values import Spec, thaw
 
 if TYPE_CHECKING:
     from quirks.axes import Namespaces
     from quirks.explain import Explanation
+    from quirks.identity import Identity
     from quirks.routes import Route
     from quirks.rule import Rule, Target
     from quirks.rules import Rules
-    from quirks.taxonomy import Identity
+    from quirks.taxonomy import Facts
 
     T = TypeVar("T")
 else:
@@ -34,7 +35,7 @@ class Namespace:
             if not name.startswith("_") and hasattr(NAMESPACES.get(type(self).__name__), name):
                 return
             known = [known for known in dir(self) if not known.startswith("_")]
-            hint = "" if name.startswith("_") else did_you_mean(name, known)
+            hint = "" if name.startswith("_") else quirks.errors.did_you_mean(name, known)
             raise AttributeError(f"{type(self).__name__} has no axis {name!r}{hint}")
 
         def __setattr__(self, name: str, value: object = None) -> NoReturn:
@@ -104,9 +105,7 @@ class Assignments(Namespaces):
         return hash((self._about(), frozenset(key for axes in self.as_dict().values() for key in axes)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from quirks.resolver import resolve_cascade
-
-        return resolve_cascade, (self._target, self._answer.route.rules)
+        return quirks.resolve_cascade, (self._target, self._answer.route.rules)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -118,8 +117,8 @@ class Assignments(Namespaces):
 class Policy(Assignments):
     """Everything that the rules say about one model on one host."""
 
-    __slots__ = ("_identity", "_model")
-    _identity: "Identity"
+    __slots__ = ("_facts", "_model")
+    _facts: "Facts"
     _model: str
 
     @property
@@ -142,7 +141,7 @@ class Policy(Assignments):
 
     @property
     def identity(self) -> "Identity":
-        return self._identity
+        return quirks.Identity._make(self._facts)
 
     @property
     def rules(self) -> "Rules":
@@ -155,9 +154,7 @@ class Policy(Assignments):
 
     @property
     def target(self) -> "Target":
-        from quirks.rule import Target
-
-        return Target(self.provider, self.model, self.api, *self.identity[:3], self.purpose)
+        return quirks.Target(self.provider, self.model, self.api, *self._facts[:3], self.purpose)
 
     def _about(self) -> object:
         return self.target
@@ -168,7 +165,7 @@ class Policy(Assignments):
 
         spec = self.rules.find_axis(axis)
         namespace, _, key = (spec["namespace"], "", spec["key"]) if spec else axis.partition(".")
-        for layer, entry, values in reversed(self._answer.route.layers(namespace, self._answer.matched)):
+        for _, layer, entry, values in reversed(self._answer.route.layers(namespace, self._answer.matched)):
             if key in values:
                 return layer, Rule(entry) if entry else None
         return None
@@ -188,9 +185,8 @@ class Policy(Assignments):
         return explain(self, axis)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from quirks.resolver import resolve
-
-        return resolve, (self.provider, self.model, self.api, None, self.purpose, self.overrides or None, self.rules)
+        call = self.provider, self.model, self.api, None, self.purpose, self.overrides or None, self.rules
+        return quirks.resolve, call
 
     def __repr__(self) -> str:
         return f"Policy({self.provider!r}, {self.model!r}, api={self.api!r}, {self.as_dict()})"

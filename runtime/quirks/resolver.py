@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
-from quirks.errors import QuirksError
+import quirks
 from quirks.matching import MAX_CACHED, MAX_ID_LENGTH, fold, parse_revision
 from quirks.policy import Assignments, Policy
 from quirks.routes import Route
 from quirks.rules import SHAPE_ERRORS, Rules, bundled
-from quirks.taxonomy import Identity
 
 if TYPE_CHECKING:
+    from quirks.identity import Identity
     from quirks.overrides import Overrides
     from quirks.rule import Target
 
@@ -18,16 +18,17 @@ _ROUTE_WEIGHT = 8
 _TOO_LONG = f"the model id is longer than the limit of {MAX_ID_LENGTH} characters"
 
 
-def classify(model: str, provider: str | None = None, rules: Rules | None = None) -> Identity:
+def classify(model: str, provider: str | None = None, rules: Rules | None = None) -> "Identity":
     """What the taxonomy makes of a model id. An id that it does not know has the class `unknown`."""
     rules = rules or bundled()
     if not isinstance(model, str) or len(model) > MAX_ID_LENGTH:
-        return Identity()
+        return quirks.Identity()
     folded = fold(model)
     try:
-        return rules.taxonomy.by_id.get(folded) or rules.taxonomy.classify(folded, rules.hosts.canonical(provider))
+        facts = rules.taxonomy.by_id.get(folded) or rules.taxonomy.classify(folded, rules.hosts.canonical(provider))
     except SHAPE_ERRORS as error:
         raise _explained(error, rules, model, provider) from None
+    return quirks.Identity._make(facts)
 
 
 def resolve_cascade(target: "Target", rules: Rules | None = None) -> Assignments:
@@ -36,7 +37,7 @@ def resolve_cascade(target: "Target", rules: Rules | None = None) -> Assignments
     try:
         provider, model, api, class_, family, revision, purpose = [fact and fold(fact) for fact in target]
         if model is None or len(model) > MAX_ID_LENGTH:
-            raise QuirksError(_TOO_LONG if model else "a target needs a model")
+            raise quirks.QuirksError(_TOO_LONG if model else "a target needs a model")
         if revision:
             parse_revision(revision)
         rules.misses += 1
@@ -46,7 +47,7 @@ def resolve_cascade(target: "Target", rules: Rules | None = None) -> Assignments
         if route is None:
             route = _routes(rules, provider)[api, purpose] = Route(rules, provider, api, purpose, bare=True)
     except ValueError as error:
-        raise QuirksError(f"target: {error}") from None
+        raise quirks.QuirksError(f"target: {error}") from None
     except SHAPE_ERRORS as error:
         raise _explained(error, rules, *target[1:], target[0]) from None
     result = rules.types.assignments()
@@ -81,13 +82,13 @@ def resolve(
             return policy
 
         if len(model) > MAX_ID_LENGTH:
-            raise QuirksError(_TOO_LONG)
+            raise quirks.QuirksError(_TOO_LONG)
         folded = model.strip().casefold()
-        identity = rules.taxonomy.by_id.get(folded) or rules.taxonomy.classify(folded, route.provider)
+        facts = rules.taxonomy.by_id.get(folded) or rules.taxonomy.classify(folded, route.provider)
         policy = rules.types.policy()
-        policy._answer = route.answer(folded, identity)
+        policy._answer = route.answer(folded, facts)
         policy._model = model
-        policy._identity = identity
+        policy._facts = facts
     except SHAPE_ERRORS as error:
         raise _explained(error, rules, model, provider, api, purpose) from None
     route.policies[model] = policy
@@ -125,11 +126,11 @@ def _overridden(route: Route, overrides: "Overrides") -> Route:
 
 def _explained(error: Exception, rules: object, model: object, *names: object) -> Exception:
     """The error to raise for a failed look-up. Nothing is checked before, as that would slow every call."""
-    if isinstance(error, QuirksError):
+    if isinstance(error, quirks.QuirksError):
         return error
     if not isinstance(rules, Rules):
-        return QuirksError(f"rules must come from quirks.load(), not be a {type(rules).__name__}")
+        return quirks.QuirksError(f"rules must come from quirks.load(), not be a {type(rules).__name__}")
     if not isinstance(model, str) or not all(isinstance(name, str | None) for name in names):
-        return QuirksError("the model must be a string, and the other names strings or None")
+        return quirks.QuirksError("the model must be a string, and the other names strings or None")
     rules.blame()
     return error

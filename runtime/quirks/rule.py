@@ -1,10 +1,12 @@
 """A target, and a rule with its conditions read, for code that looks at rules one by one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from quirks.cascade import NAME_DIMENSIONS, Entry, Rank, rank_of, texts_of
-from quirks.matching import fold, parse_range
+from quirks.cascade import DIMENSIONS, ESCAPES, Entry, Rank, rank_of, read_condition
+from quirks.matching import parse_range
+
+NAME_DIMENSIONS = ("provider", "api", "class", "family", "purpose")
 
 
 class Target(NamedTuple):
@@ -27,13 +29,20 @@ class Rule:
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
-        self.values: dict[str, Any] = entry["set"]
+        self.file: str = entry[0]
+        self.selector: str = entry[1]
+        self.values: dict[str, Any] = entry[2]
         try:
-            self.conditions = {name: tuple(map(fold, texts_of(texts))) for name, texts in entry["when"].items()}
-        except AttributeError:
-            raise ValueError("a condition is not a list of names") from None
-        if not self.conditions.keys() <= {*NAME_DIMENSIONS, "revision", "models", "tokens"}:
-            raise ValueError("a condition is unknown")
+            self.force, _, self.dimensions, self.priority = rank_of(entry, 0)
+        except (AttributeError, TypeError):
+            raise ValueError("its options are invalid") from None
+        options = entry[3] if len(entry) > 3 else {}
+        self.why: str | None = options.get("why")
+        self.ref: str | None = options.get("ref")
+        conditions = [read_condition(text) for text in dict.fromkeys(self.selector.split(","))] if self.selector else []
+        self.conditions = dict(conditions)
+        if len(self.conditions) < len(conditions) or "provider" in [*self.conditions][1:]:
+            raise ValueError("a condition is out of place")
         get = self.conditions.get
         self.names = tuple([frozenset(get(name, ())) or None for name in NAME_DIMENSIONS])
         self.provider, self.api, self.class_, self.family, self.purpose = self.names
@@ -42,21 +51,28 @@ class Rule:
         self.globs = tuple([tuple(name.split("*")) for name in get("models", ()) if "*" in name])
         self.tokens = frozenset(get("tokens", ()))
         self.has_models = bool(self.ids or self.globs or self.tokens)
-        self.force, _, self.dimensions, self.priority = rank_of(entry, 0)
 
     def rank(self, exactness: int) -> Rank:
         return self.force, exactness, self.dimensions, self.priority
 
-    @property
-    def selector(self) -> str:
-        """The conditions on one line."""
-        return ", ".join(f"{name} {' | '.join(texts)}" for name, texts in self.conditions.items())
-
     def __str__(self) -> str:
-        return f"{self.entry.get('file', 'rules.json')}: {self.selector}"
+        return f"{self.file}: {self.selector}"
 
     def __repr__(self) -> str:
         return f"<Rule {self}>"
+
+
+def entry_for(file: str, conditions: Mapping[str, Iterable[str]], values: dict[str, Any], **options: object) -> Entry:
+    """A rule as it stands in rules.json."""
+    written = [f"{name} {' | '.join(map(_escaped, conditions[name]))}" for name in DIMENSIONS if name in conditions]
+    given = {name: value for name, value in options.items() if value}
+    return [file, ", ".join(written), values, *([given] if given else [])]
+
+
+def _escaped(name: str) -> str:
+    for character, escape in ESCAPES:
+        name = name.replace(character, escape)
+    return name
 
 
 def readable_rules(entries: Iterable[Entry]) -> list[Rule]:

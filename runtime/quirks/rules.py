@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
+import quirks
 from quirks.cascade import Cascade
-from quirks.errors import RulesError
 from quirks.matching import fold
 from quirks.policy import ResultTypes
 from quirks.taxonomy import Taxonomy
@@ -85,7 +85,7 @@ class Rules:
         self.routes: dict[Any, dict[Any, Any]] = {}
         self.misses = 0
         self.defaults: dict[tuple[str, str | None], list[Any]] = {}
-        self.checked: dict[str, dict[int, dict[str, Any]]] = {}
+        self.checked: dict[tuple[str, int], dict[str, Any]] = {}
 
     def forget(self) -> None:
         self.routes, self.defaults, self.misses = {}, {}, 0
@@ -164,23 +164,25 @@ def read_bytes(path: Path, limit: int = MAX_RULES_BYTES) -> bytes:
         with open(os.fspath(path), "rb") as file:
             return file.read(limit + 1)
     except OSError as error:
-        raise RulesError(f"{os.fspath(path)}: {error.strerror}") from None
+        raise quirks.RulesError(f"{os.fspath(path)}: {error.strerror}") from None
 
 
 def parse_document(data: bytes, name: str) -> Document:
     """Decode a rules.json and check its format. `name` says in errors where it came from."""
     if len(data) > MAX_RULES_BYTES:
-        raise RulesError(f"{name}: larger than the limit of {MAX_RULES_BYTES >> 20} MiB")
+        raise quirks.RulesError(f"{name}: larger than the limit of {MAX_RULES_BYTES >> 20} MiB")
     try:
         document: Document = json.loads(data)
     except RecursionError:
-        raise RulesError(f"{name}: not a rules.json: nested too deeply") from None
+        raise quirks.RulesError(f"{name}: not a rules.json: nested too deeply") from None
     except ValueError as error:
-        raise RulesError(f"{name}: not valid JSON: {error}") from None
+        raise quirks.RulesError(f"{name}: not valid JSON: {error}") from None
     if type(document) is not dict or "format" not in document:
-        raise RulesError(f"{name}: not a rules.json: it has no `format`")
+        raise quirks.RulesError(f"{name}: not a rules.json: it has no `format`")
     if type(document["format"]) is not int or document["format"] != FORMAT:
-        raise RulesError(f"{name}: format {document['format']!r:.40} is unknown; this model-quirks reads {FORMAT}")
+        raise quirks.RulesError(
+            f"{name}: format {document['format']!r:.40} is unknown; this model-quirks reads {FORMAT}"
+        )
     if any(type(document.get(key, kind())) is not kind for key, kind in _PARTS.items()):
         check_fully(document, name)
     return document
@@ -197,7 +199,7 @@ def shipped() -> Rules:
     """The rules that this runtime was built with. It has code for their axes and values."""
     try:
         return bundled()
-    except RulesError:
+    except quirks.RulesError:
         return Rules()  # Other rules must keep working when the bundled ones are damaged.
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
-from quirks.errors import did_you_mean
+import quirks
 
 Spec = Mapping[str, Any]
 """The declaration of an axis, a record's field or a map's values, as it stands in rules.json."""
@@ -80,7 +80,7 @@ def problem(spec: Spec, value: Any, *, new_fields: bool = False) -> str | None:
             if not isinstance(item, str):
                 return f"expected {expected}, not {value!r:.60}"
             if allowed:
-                return f"{item!r:.60} is not one of {', '.join(allowed)}{did_you_mean(item, allowed)}"
+                return f"{item!r:.60} is not one of {', '.join(allowed)}{quirks.errors.did_you_mean(item, allowed)}"
     elif value - value != 0:
         return f"expected a finite number, not {value}"
     elif value < spec.get("min", value):
@@ -96,7 +96,7 @@ def _block_problem(spec: Spec, block: Mapping[Any, Any], new_fields: bool) -> st
     for key, item in block.items():
         if not isinstance(key, str) or (known is not None and key not in known):
             if not (new_fields and spec["type"] == "record" and _is_json(item, MAX_NESTING)):
-                return f"unknown key {key!r}{did_you_mean(str(key), known or ())}"
+                return f"unknown key {key!r}{quirks.errors.did_you_mean(str(key), known or ())}"
         elif new_fields and key in fields and fields[key]["type"] not in TYPES and _is_json(item, MAX_NESTING):
             continue
         elif found := problem(fields.get(key) or spec["value"], item, new_fields=new_fields):

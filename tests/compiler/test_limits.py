@@ -9,7 +9,7 @@ from quirkc.kdl import lexer
 from quirkc.proof import budget
 from quirkc.proof.claims import ClaimIndex, claims_of
 from quirkc.proof.search import find_target
-from quirks.rule import Rule
+from quirks.rule import Rule, entry_for
 
 
 def codes(project, text):
@@ -27,12 +27,12 @@ def test_disjoint_rules_are_not_compared_pair_by_pair(project, monkeypatch, sele
 
 patterns = st.lists(st.text("ab*", min_size=1, max_size=3), min_size=1, max_size=2)
 ranges = st.lists(st.sampled_from(["<2", "=2", ">=1 <3", ">2", "=4"]), min_size=1, max_size=2)
-conditions = st.fixed_dictionaries({}, optional={"models": patterns, "tokens": st.just("a"), "revision": ranges})
+conditions = st.fixed_dictionaries({}, optional={"models": patterns, "tokens": st.just(["a"]), "revision": ranges})
 
 
 @given(st.lists(conditions, min_size=20, max_size=24))
 def test_the_sieves_drop_no_claim_that_overlaps(whens):
-    index = ClaimIndex(claim for when in whens for claim in claims_of(Rule({"when": when, "set": {}})))
+    index = ClaimIndex(claim for when in whens for claim in claims_of(Rule(entry_for("a.kdl", when, {}))))
     for claim in index.claims[::4]:
         dropped = index.members((1 << len(index.claims)) - 1 & ~index.near(claim))
         assert [other for other in dropped if find_target([claim, other], (), budget.Budget())] == []

@@ -10,6 +10,7 @@ import jsonschema
 import pytest
 
 import quirks
+from quirks.rule import Rule
 from support import ROOT, run
 
 RULES = """date "2027-01-01"
@@ -150,7 +151,7 @@ def test_the_bundled_rules_fit_their_schema_and_give_reasons():
     )
     jsonschema.validate(document, schema)
     assert [
-        rule for rule in document["rules"] if not (rule.get("why") and rule.get("ref", "").startswith("https://"))
+        rule for rule in map(Rule, document["rules"]) if not (rule.why and str(rule.ref).startswith("https://"))
     ] == []
     assert [axis["name"] for axis in document["axes"] if not axis.get("doc")] == []
 
@@ -181,7 +182,7 @@ def test_linked_folders_are_read_once(project):
     Path("rules/linked").symlink_to("../elsewhere")
     Path("rules/linked-again").symlink_to("../elsewhere")
     Path("elsewhere/circle").symlink_to("../rules")
-    assert [rule["file"] for rule in project.load().documents[0]["rules"]] == ["linked/a.kdl"]
+    assert [Rule(rule).file for rule in project.load().documents[0]["rules"]] == ["linked/a.kdl"]
 
 
 def test_a_pipe_is_written_to_and_a_folder_refused(project):

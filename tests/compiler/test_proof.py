@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import quirks
 from quirkc.proof import budget
 from quirkc.proof.ties import find_ties
-from quirks.rule import Rule
+from quirks.rule import Rule, entry_for
 
 # A letter and a mark that no pattern has stand for all the others.
 IDS = ["".join(letters) for size in range(1, 6) for letters in itertools.product("ab-x", repeat=size)] + ["a.b", "b.a"]
@@ -80,7 +80,8 @@ def brute_force(entries):
 
 def loaded(entries):
     axis = {"name": "size", "namespace": "wire", "key": "size", "type": "int"}
-    return quirks.Rules([{"format": 1, "axes": [axis], "taxonomy": {}, "rules": entries}])
+    rules = [entry_for("a.kdl", entry["when"], entry["set"], priority=entry.get("priority")) for entry in entries]
+    return quirks.Rules([{"format": 1, "axes": [axis], "taxonomy": {}, "rules": rules}])
 
 
 @settings(max_examples=400)
@@ -94,7 +95,7 @@ def test_the_proof_and_the_resolver_agree_with_brute_force(entries):
         expected |= disputes
         if not disputes:
             assert quirks.resolve_cascade(target, rules).wire.size == (entries[top[0]]["set"]["size"] if top else None)
-    read = [Rule(entry) for entry in entries]
+    read = [Rule(entry) for entry in rules.documents[0]["rules"]]
     ties = list(find_ties(read))
     assert sorted(tuple(sorted(read.index(claim.rule) for claim in tie.pair)) for tie in ties) == sorted(expected)
     for tie in ties:

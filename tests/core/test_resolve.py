@@ -195,7 +195,7 @@ def test_a_tie_in_an_edited_file(project, caplog):
         ("[]", "it has no `format`"),
         ('{"format": 2}', "format 2 is unknown"),
         ('{"format": 1}', "missing required field `axes`"),
-        ('{"format": 1, "axes": [], "taxonomy": {}, "rules": [{"when": {}, "set": 1}]}', r"rules\[0\].set"),
+        ('{"format": 1, "axes": [], "taxonomy": {}, "rules": [["a.kdl", "", 1]]}', r"rules\[0\]\[2\]"),
         ("[" * 100_000, "nested too deeply"),
     ],
     ids=range(8),
@@ -258,3 +258,13 @@ def test_policies_for_different_targets_differ_even_with_the_same_values():
     one, other = quirks.resolve("acme", "one"), quirks.resolve("acme", "other")
     assert one.as_dict() == other.as_dict()
     assert len({one, other, pickle.loads(pickle.dumps(one))}) == 2
+
+
+@pytest.mark.parametrize("name", ["a, class gpt", "a | b", "a|", ",", "50%", "%2c", "%252C", "tokens a"])
+def test_a_name_may_hold_the_characters_of_a_selector(project, name):
+    rules = project.load(f'provider "{name}" {{ models "{name}" {{ size 1; }}; }}')
+    policy = quirks.resolve(name, name, rules=rules)
+    assert (policy.wire.size, policy.origin("size")[1].dimensions) == (1, 2)
+    for other in {"a", "b", "50", ",", "%2c"} - {name}:
+        assert quirks.resolve(name, other, rules=rules).wire.size is None
+        assert quirks.resolve(other, name, rules=rules).wire.size is None

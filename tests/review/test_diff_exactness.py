@@ -7,17 +7,18 @@ from hypothesis import strategies as st
 
 from quirkc.diff.cascade import cascade_changes
 from quirks.routes import Route
+from quirks.rule import Rule, entry_for
 from quirks.rules import Rules
 
 AXES = [{"name": "size", "namespace": "wire", "key": "size", "type": "int"}]
 IDS = ["a", "b", "ab", "ax", "xb", "x", "a-b", "x-b", "b-x", "a-b-x", "ax-b"]
 WORLD = list(product([None, "p", "q", "r"], IDS, [None, "c"], [None, "0.0.0", "1.0.0", "2.0.0"]))
 CONDITIONS = {
-    "provider": st.sampled_from(["p", "q", "r", ["p", "q"], ["q", "r"]]),
-    "class": st.just("c"),
-    "revision": st.sampled_from([">=1", "<2", ">=1 <2", ["<1", ">=2"]]),
-    "models": st.sampled_from(["a", "ab", "a*", "*b", ["b", "a*"]]),
-    "tokens": st.just("b"),
+    "provider": st.sampled_from([["p"], ["q"], ["r"], ["p", "q"], ["q", "r"]]),
+    "class": st.just(["c"]),
+    "revision": st.sampled_from([[">=1"], ["<2"], [">=1 <2"], ["<1", ">=2"]]),
+    "models": st.sampled_from([["a"], ["ab"], ["a*"], ["*b"], ["b", "a*"]]),
+    "tokens": st.just(["b"]),
 }
 RULE = st.fixed_dictionaries(
     {
@@ -39,7 +40,8 @@ def two_versions(draw):
         documents = [{"axes": AXES, "taxonomy": {}, "rules": []} for _ in range(2)]
         for number, rule in enumerate(pool):
             fate = draw(st.sampled_from(["kept", "kept", "kept", "dropped", "overlaid", "revalued"]))
-            entry = rule | {"priority": priorities[number]} | ({"set": {"size": 1}} if fate == "revalued" else {})
+            values = {"size": 1} if fate == "revalued" else rule["set"]
+            entry = entry_for("a.kdl", rule["when"], values, force=rule["force"], priority=priorities[number])
             if fate != "dropped":
                 documents[fate == "overlaid"]["rules"].append(entry)
         likes = draw(st.just(likes) | LIKES)
@@ -51,11 +53,11 @@ def two_versions(draw):
 
 def winner(route, model, class_, revision):
     layers = route.layers("wire", route.answer(model, (class_, None, revision)).matched)
-    return next((entry for _, entry, values in reversed(layers) if values), None)
+    return next((entry for _, _, entry, values in reversed(layers) if values), None)
 
 
 def outcome(entry):
-    return entry and (entry["set"]["size"], entry["force"])
+    return entry and (Rule(entry).values["size"], Rule(entry).force)
 
 
 @settings(max_examples=250)

@@ -33,7 +33,7 @@ def size(rules, provider="acme", model="claude-opus-4", **options):
 def test_names_the_winner_and_what_it_beat(project):
     axis = size(project.load(RULES))
     assert (axis.value, axis.winner.layer, axis.winner.rank) == (2, "cascade", (False, 0, 2, 0))
-    assert axis.winner.rule.entry["why"] == "Acme halves it."
+    assert axis.winner.rule.why == "Acme halves it."
     assert [(loser.value, loser.note) for loser in axis.beaten] == [(1, "fewer dimensions")]
 
 
@@ -60,7 +60,7 @@ def test_every_layer_shows_in_order(project):
 
 def test_a_tie_shows_as_ignored():
     axes = [{"name": "size", "namespace": "wire", "key": "size", "type": "int", "default": 4}]
-    tied = [{"when": {"provider": "acme"}, "set": {"size": 1}}, {"when": {"class": "unknown"}, "set": {"size": 2}}]
+    tied = [["a.kdl", "provider acme", {"size": 1}], ["a.kdl", "class unknown", {"size": 2}]]
     axis = size(Rules([{"axes": axes, "taxonomy": {}, "rules": tied}]))
     assert (axis.value, axis.winner.layer) == (4, "default")
     assert [loser.note.split(":")[0] for loser in axis.beaten] == ["ignored", "ignored"]

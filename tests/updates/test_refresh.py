@@ -232,7 +232,7 @@ def test_a_download_cannot_retype_an_axis_that_the_helpers_read(source, host, ot
     document = json.loads(edition(2))
     axes = [axis for axis in document["axes"] if others and axis["name"] != "thinking-efforts"]
     document["axes"] = [*axes, {"name": "thinking-efforts", "namespace": "thinking", "key": "efforts", "type": "int"}]
-    document["rules"] = [{"when": {"provider": "openai"}, "set": {"thinking-efforts": 3}}]
+    document["rules"] = [["openai.kdl", "provider openai", {"thinking-efforts": 3}]]
     host.publish(json.dumps(document).encode())
     assert source.refresh()
     assert quirks.resolve("openai", "gpt-5", rules=source.rules).thinking.efforts is None

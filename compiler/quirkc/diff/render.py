@@ -100,7 +100,7 @@ def _change(change: Change, shown: int | None) -> Item:
         lines += [f"  for example {describe(example)}", f"- {winner(old)}", f"+ {winner(new)}"]
         if new and new not in explained:
             explained.add(new)
-            lines += [f"+   {key}: {new.entry[key]}" for key in ("why", "ref") if key in new.entry]
+            lines += [f"+   {key}: {text}" for key, text in (("why", new.why), ("ref", new.ref)) if text]
     first = change.cases[0]
     return f"{change.axis}: {outcome(first.old)} -> {outcome(first.new)}", lines + _rest(change.cases, shown)
 

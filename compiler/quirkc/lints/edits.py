@@ -79,4 +79,4 @@ class Edits:
             return [], []
         if rule in self.sources:
             return [(self.sources[rule].assignments[axis].span, label)], []
-        return [], [f"{label}: " + (f"the base's {rule}" if "file" in rule.entry else "the axis's default")]
+        return [], [f"{label}: " + (f"the base's {rule}" if rule.file else "the axis's default")]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from quirkc.proof.claims import Claim, claims_of
 from quirkc.tree import Tree
-from quirks.rule import Rule, readable_rules
+from quirks.rule import Rule, entry_for, readable_rules
 from quirks.rules import Hosts
 
 _EXACTNESS_LEVELS = 3
@@ -16,9 +16,9 @@ def as_resolved(tree: Tree, hosts: Hosts) -> Iterator[Claim]:
     A stage outranks those below it outright, so its number is folded into the rank's exactness.
     """
     for axis in tree.all_axes().values():
-        defaults = [({"api": api}, value) for api, value in axis.get("api_defaults", {}).items()]
+        defaults = [({"api": [api]}, value) for api, value in axis.get("api_defaults", {}).items()]
         for when, value in [*defaults, *([({}, axis["default"])] if "default" in axis else [])]:
-            yield _staged(claims_of(Rule({"when": when, "set": {axis["name"]: value}}))[0], -1)
+            yield _staged(claims_of(Rule(entry_for("", when, {axis["name"]: value})))[0], -1)
 
     chains = {name: hosts.chain(name) for name in hosts.declared}
     stages = max(map(len, chains.values()), default=1)

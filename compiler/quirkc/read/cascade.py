@@ -16,7 +16,7 @@ from quirkc.read.taxonomy import class_names, family_names, known_name
 from quirkc.read.values import read_value
 from quirkc.tree import SourceRule, Tree
 from quirks.matching import parse_range
-from quirks.rule import Rule
+from quirks.rule import Rule, entry_for
 
 SELECTORS = {
     "provider": "provider",
@@ -31,7 +31,6 @@ SELECTORS = {
 """The dimension that each selector node stands for."""
 RESERVED = frozenset(SELECTORS)
 MODELS_PROPERTIES = BLOCK_PROPERTIES | {"token": str}
-_CONDITION_ORDER = (*dict.fromkeys(SELECTORS.values()), "tokens")
 
 
 class CascadeReader:
@@ -77,12 +76,8 @@ class CascadeReader:
         if options.get("force"):
             shared["force"] = True
         if when is not None and values:
-            written = {key: when[key] if when[key][1:] else when[key][0] for key in _CONDITION_ORDER if key in when}
-            entry: dict[str, Any] = {"file": node.head.source.name, "when": written}
-            entry |= {key: value for key in ("force", "priority") if (value := (options | shared).get(key))}
-            entry |= {"set": dict(sorted(values.items()))} | {
-                key: shared[key] for key in ("why", "ref") if key in shared
-            }
+            given = {key: (options | shared).get(key) for key in ("force", "priority", "why", "ref")}
+            entry = entry_for(node.head.source.name, when, dict(sorted(values.items())), **given)
             self._tree.rules.append(SourceRule(Rule(entry), path, assignments))
         if assignments:
             # A rule's reason is its own: a block inside it is usually an exception to it.

@@ -24,7 +24,7 @@ class Places:
 
     def locate(self, rule: Rule, axis: str) -> str | None:
         """Where the rule sets the axis, as `file:line`."""
-        name = rule.entry.get("file", "")
+        name = rule.file
         if name not in self._read:
             tree = Tree(self._rules)
             for path in self._paths.get(name, ()):
