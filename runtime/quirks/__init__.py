@@ -1,6 +1,7 @@
 """The quirks of LLM hosts and models, answered from compiled rules.
 
-Importing this loads only the core. The helper modules load on first use.
+Importing this loads only what a look-up needs. The rest loads on first use, so the core too names errors and
+`Identity` through this package.
 """
 
 from typing import TYPE_CHECKING

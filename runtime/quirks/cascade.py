@@ -1,12 +1,11 @@
 """Which rules match a target. A set of rules is an integer with bits for each, so conditions combine by `&`."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from itertools import chain
 from typing import Any
 
 import quirks
-from quirks.matching import Revision, glob_test, parse_range, parse_revision, token_matches
+from quirks.matching import Revision, glob_test, has_token, parse_range, parse_revision
 
 Entry = Sequence[Any]
 """A rule as it stands in rules.json: its file, selector and values, and then any options."""
@@ -16,7 +15,7 @@ Stage = tuple[int, int]
 """Which document, and which host of those that the provider is like. Only rules of one stage are ranked together."""
 Layer = tuple[tuple[bool, Stage, Rank], str, Entry | None, dict[str, Any]]
 """What gives values to a namespace: its place in rising order, its layer's name, the rule if any, and the values."""
-Pattern = tuple[str, "Callable[[str], bool] | None", int]
+Pattern = tuple[str, "Callable[[str, str], bool] | None", int]
 """What `glob_test` gives for a glob or a token, and the rules that have it."""
 OfClass = tuple[int, int, list[tuple[Revision, Revision, int]]]
 """The rules that can match a class, those of them that select on the family, and their ranges of revisions."""
@@ -69,18 +68,38 @@ class Index:
         self._by_class: dict[str, OfClass] = {}
         self._floating_among: dict[int, list[Pattern]] = {}
         self._setting: dict[str, int] = {}
-        self._layers: defaultdict[str, dict[int, Layer]] = defaultdict(dict)
+        self._layers: dict[str, dict[int, Layer]] = {}
+        # For each dimension, the rules that have a condition on it, and those that name each text there.
+        self._selective = dict.fromkeys(DIMENSIONS, 0)
+        self._naming: dict[str, dict[str, int]] = {kind: {} for kind in (*DIMENSIONS, "globs")}
+        self._read_selectors(first=1 if provider else 0)
+
+        inexact = self.every // 3  # The first bit of each rule.
+        self._plain = inexact & ~(self._selective["models"] | self._selective["tokens"])
+        self.ids = self._naming["models"]
+        """Both bits of the rules that name each id."""
+        self.any_id = self._plain | (self._naming["globs"].pop("*", 0) & inexact)
+        self.anchored: dict[str, list[Pattern]] = {}
+        self._floating: list[Pattern] = []
+        for token, bits in self._naming["tokens"].items():
+            self._floating.append((token, has_token, bits & inexact))
+        for glob, bits in self._naming["globs"].items():
+            needle, test = glob_test(glob)
+            patterns = self._floating if "*" in glob[:START] else self.anchored.setdefault(glob[:START], [])
+            patterns.append((needle, test, bits & inexact))
+        self.with_floating = 0
+        for pattern in self._floating:
+            self.with_floating |= pattern[2]
+
+    def _read_selectors(self, first: int) -> None:
         having: dict[str, int] = {}
-        bits = 3 << start
-        for entry in entries:
+        bits = 3 << self._start
+        for entry in self._entries:
             if entry[1]:
-                for condition in entry[1].split(",")[1 if provider else 0 :]:
+                for condition in entry[1].split(",")[first:]:
                     having[condition] = having[condition] | bits if condition in having else bits
             bits <<= 2
-        # For each dimension, the rules that have a condition on it, and those that name each text there.
-        self._selective = selective = dict.fromkeys(DIMENSIONS, 0)
-        naming: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        self._naming = naming
+        selective, naming = self._selective, self._naming
         for condition, bits in having.items():
             try:
                 dimension, names = read_condition(condition)
@@ -90,27 +109,9 @@ class Index:
             if misplaced := bits if dimension == "provider" else bits & selective[dimension]:
                 self._skip(misplaced, f"its condition on `{dimension}` is out of place")
             selective[dimension] |= bits
-            named = naming[dimension]
             for name in names:
+                named = naming["globs" if "*" in name and dimension == "models" else dimension]
                 named[name] = named[name] | bits if name in named else bits
-        inexact = self.every // 3  # The first bit of each rule.
-        exact = inexact << 1
-        self._plain = inexact & ~(selective["models"] | selective["tokens"])
-        self.any_id = self._plain | (naming["models"].pop("*", 0) & inexact)
-        self.ids: dict[str, int] = {}
-        self.anchored: dict[str, list[Pattern]] = {}
-        self._floating: list[Pattern] = []
-        for name, bits in naming["tokens"].items():
-            self._floating.append((name, partial(token_matches, name), bits & inexact))
-        for name, bits in naming["models"].items():
-            if "*" not in name:
-                self.ids[name] = bits & exact
-            else:
-                patterns = self._floating if "*" in name[:START] else self.anchored.setdefault(name[:START], [])
-                patterns.append((*glob_test(name), bits & inexact))
-        self.with_floating = 0
-        for pattern in self._floating:
-            self.with_floating |= pattern[2]
 
     def _skip(self, rules: int, reason: object) -> None:
         new = (rules & self._valid) >> self._start
@@ -177,7 +178,7 @@ class Index:
         return found
 
     def add_layers(self, rules: int, namespace: str, values_of: "Callable[..., Any]", into: list[Layer]) -> None:
-        known = self._layers[namespace]
+        known = self._layers.get(namespace) or self._layers.setdefault(namespace, {})
         while rules:
             position = rules.bit_length() - 1
             if position not in known:
@@ -195,22 +196,27 @@ class Cascade:
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.indexes: dict[tuple[str | None, int, Stage], Index] = {}
-        by_first_condition: defaultdict[str, list[Entry]] = defaultdict(list)
+        by_first_condition: dict[str, list[Entry]] = {}
+        previous = None
         for entry in entries:
             if type(entry[2]) is not dict:
                 raise TypeError
-            by_first_condition[entry[1].partition(",")[0]].append(entry)
-        self._by_provider: defaultdict[str | None, list[Entry]] = defaultdict(list)
+            condition = entry[1].partition(",")[0]
+            if condition != previous:
+                previous, group = condition, by_first_condition.setdefault(condition, [])
+            group.append(entry)
+        self._groups: dict[str | None, list[list[Entry]]] = {}
+        """By provider."""
         for condition, group in by_first_condition.items():
             try:
                 dimension, names = read_condition(condition)
             except ValueError:
                 dimension = ""  # Indexing reports these rules, and skips them.
             for name in names if dimension == "provider" else (None,):
-                self._by_provider[name] += group
+                self._groups.setdefault(name, []).append(group)
 
     def index(self, provider: str | None, start: int, stage: Stage) -> Index | None:
         key = provider, start, stage
-        if key not in self.indexes and provider in self._by_provider:
-            self.indexes[key] = Index(self._by_provider[provider], *key)
+        if key not in self.indexes and provider in self._groups:
+            self.indexes[key] = Index([*chain(*self._groups[provider])], *key)
         return self.indexes.get(key)

@@ -195,7 +195,7 @@ def _why_lost(loser: Candidate, winner: Candidate, stages: Mapping[Rule | None, 
 
 def _classification(policy: Policy) -> Iterator[str]:
     used: dict[str, Entry] = {}
-    identity = Identity._make(policy.rules.taxonomy.classify(fold(policy.model), policy.provider, used=used))
+    identity = Identity(*policy.rules.taxonomy.classify(fold(policy.model), policy.provider, used=used))
     if override := used.get("override"):
         subject = " on ".join(f'"{override[key]}"' for key in ("model", "glob", "provider") if key in override)
         reading = f' reads the id as "{override["logical"]}"' if "logical" in override else " applies"

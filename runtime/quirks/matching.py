@@ -2,8 +2,12 @@
 
 import sys
 from collections.abc import Callable
-from functools import lru_cache, partial
-from operator import methodcaller
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    Test = Callable[[str, str], bool]
+    """From a text and a needle in it to whether the text matches."""
 
 Revision = tuple[int, int, int]
 RevisionRange = tuple[Revision, Revision]
@@ -27,14 +31,15 @@ def bare_name(model: str) -> str:
     return model.rpartition("/")[2].rpartition("\\")[2]
 
 
-def glob_test(glob: str) -> "tuple[str, Callable[[str], bool] | None]":
-    """A text that every match contains, as a cheap first test, and the full test, unless the first settles it."""
+def glob_test(glob: str) -> "tuple[str, Test | None]":
+    """A needle that every match contains, as a cheap first test, and the full test, unless the first settles it."""
     parts = glob.split("*")
-    if len(parts) == 2 and not parts[1]:
-        return parts[0], methodcaller("startswith", parts[0])
+    if len(parts) == 2 and not (parts[0] and parts[1]):
+        return (parts[0], str.startswith) if parts[0] else (parts[1], str.endswith)
     if len(parts) == 3 and not parts[0] and not parts[2]:
         return parts[1], None
-    return max(parts, key=len), partial(glob_matches, tuple(parts))
+    whole = tuple(parts)
+    return max(parts, key=len), lambda text, _: glob_matches(whole, text)
 
 
 def glob_matches(parts: Glob, text: str) -> bool:
@@ -53,7 +58,7 @@ def glob_matches(parts: Glob, text: str) -> bool:
     return start <= end
 
 
-def token_matches(token: str, text: str) -> bool:
+def has_token(text: str, token: str) -> bool:
     at = text.find(token)
     while at >= 0:
         end = at + len(token)

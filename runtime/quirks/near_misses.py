@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
-from quirks.matching import fold, glob_matches, parse_range, parse_revision, token_matches
+from quirks.matching import fold, glob_matches, has_token, parse_range, parse_revision
 from quirks.rule import Rule, Target, readable_rules
 from quirks.rules import Rules
 
@@ -38,7 +38,7 @@ class Conditions:
                 if parts[0] in fact and glob_matches(parts, fact):
                     found |= bits
             for token, bits in self._by_text["tokens"].items():
-                if token_matches(token, fact):
+                if has_token(fact, token):
                     found |= bits
         elif dimension == "revision":
             for text, bits in self._by_text["revision"].items():

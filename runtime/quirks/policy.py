@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from quirks.axes import Namespaces
     from quirks.explain import Explanation
     from quirks.identity import Identity
-    from quirks.routes import Route
+    from quirks.resolver import Route
     from quirks.rule import Rule, Target
     from quirks.rules import Rules
     from quirks.taxonomy import Facts
@@ -141,7 +141,7 @@ class Policy(Assignments):
 
     @property
     def identity(self) -> "Identity":
-        return quirks.Identity._make(self._facts)
+        return quirks.Identity(*self._facts)
 
     @property
     def rules(self) -> "Rules":
@@ -154,7 +154,7 @@ class Policy(Assignments):
 
     @property
     def target(self) -> "Target":
-        return quirks.Target(self.provider, self.model, self.api, *self._facts[:3], self.purpose)
+        return quirks.Target(self.provider, self.model, self.api, *self.identity[:3], self.purpose)
 
     def _about(self) -> object:
         return self.target

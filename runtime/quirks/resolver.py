@@ -1,12 +1,15 @@
 """The look-ups: classify, the bare cascade, and the policy with all its layers."""
 
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import quirks
+from quirks.cascade import START, Index, Layer, Pattern
 from quirks.matching import MAX_CACHED, MAX_ID_LENGTH, fold, parse_revision
-from quirks.policy import Assignments, Policy
-from quirks.routes import Route
+from quirks.policy import Answer, Assignments, Namespace, Policy
 from quirks.rules import SHAPE_ERRORS, Rules, bundled
+from quirks.taxonomy import Facts
+from quirks.values import UNUSABLE, Values, same
 
 if TYPE_CHECKING:
     from quirks.identity import Identity
@@ -16,6 +19,142 @@ if TYPE_CHECKING:
 _ROUTE_WEIGHT = 8
 """A route takes about as much memory as this many policies."""
 _TOO_LONG = f"the model id is longer than the limit of {MAX_ID_LENGTH} characters"
+_BY_PLACE = itemgetter(0)
+_BELOW_FORCED = (True, (0, 0), (False, 0, 0, 0))
+
+
+class Route:
+    """One destination (provider, API and purpose): it finds the rules that match a model, and stacks their values."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        provider: str | None,
+        api: str | None,
+        purpose: str | None,
+        overrides: dict[str, Values] | None = None,
+        *,
+        bare: bool = False,
+    ) -> None:
+        """A `bare` route has the cascades alone: no defaults, no hosts that are like others, and ties raise."""
+        self.rules, self.provider, self.api, self.purpose = rules, provider, api, purpose
+        self.overrides = overrides or {}
+        self.policies: dict[str, Policy] = {}
+        self.overridden: dict[str, Route] = {}
+        self._bare = bare
+        self._indexes: list[Index] = []
+        self._ids: list[dict[str, int]] = []
+        self._anchored: dict[str, list[Pattern]] = {}
+        self._fitting = self._any_id = self._with_floating = start = 0
+        chain = [] if not provider else [provider] if bare else rules.hosts.chain(provider)
+        # The general rules come first, so that their bits are the same on every route.
+        for step, name in enumerate([None, *chain]):
+            for depth, cascade in enumerate(rules.cascades):
+                if index := cascade.index(name, start, (depth, step or 1)):
+                    self._add(index)
+                    start = index.end
+        self._plans: dict[Facts, tuple[int, list[Pattern]]] = {}
+        """By an id's facts: the rules that can match it, and their floating patterns."""
+        self._floating_among: dict[int, list[Pattern]] = {}
+        self._answers: dict[int, Answer] = {}
+        self._namespaces: dict[str, tuple[int, dict[int, Namespace]]] = {}
+        """By name: the rules that set any of its axes, and its values for each set of those."""
+
+    def _add(self, index: Index) -> None:
+        self._indexes.append(index)
+        self._fitting |= index.fitting(self.api, self.purpose)
+        self._any_id |= index.any_id
+        self._with_floating |= index.with_floating
+        if index.ids:
+            self._ids.append(index.ids)
+        if not self._anchored:
+            self._anchored = index.anchored
+        elif index.anchored:
+            below, self._anchored = self._anchored, self._anchored | index.anchored
+            for start in below.keys() & index.anchored.keys():
+                self._anchored[start] = below[start] + index.anchored[start]
+
+    def answer(self, model: str, facts: Facts) -> Answer:
+        """`model` is folded, and `facts` start with the class, family and revision."""
+        candidates, patterns = self._plans.get(facts) or self._plan(facts)
+        matched = self._any_id
+        for ids in self._ids:
+            if model in ids:
+                matched |= ids[model]
+        if anchored := self._anchored.get(model[:START]):
+            patterns = patterns + anchored
+        for needle, test, bits in patterns:
+            if needle in model and (test is None or test(model, needle)):
+                matched |= bits
+        matched &= candidates
+        answer = self._answers.get(matched)
+        if answer is None:
+            answer = self._answers[matched] = self.rules.types.answer()
+            answer.route = self
+            answer.matched = matched
+        return answer
+
+    def _plan(self, facts: Facts) -> tuple[int, list[Pattern]]:
+        candidates = 0
+        for index in self._indexes:
+            candidates |= index.selected.get(facts) or index.select(facts)
+        candidates &= self._fitting
+        among = candidates & self._with_floating
+        patterns = self._floating_among.get(among)
+        if patterns is None:
+            patterns = []
+            for index in self._indexes:
+                patterns += index.floating_among(among)
+            self._floating_among[among] = patterns
+        plan = self._plans[facts] = candidates, patterns
+        return plan
+
+    def namespace(self, name: str, matched: int) -> Namespace:
+        setting, known = self._namespaces.get(name) or self._first_read(name)
+        matched &= setting
+        namespace = known.get(matched)
+        if namespace is None:
+            values: Values = {}
+            try:
+                for layer in self.layers(name, matched):
+                    values |= layer[3]
+            except (AttributeError, LookupError, RecursionError, TypeError):
+                self.rules.blame()
+                raise
+            namespace = known[matched] = self.rules.types.namespace(name, values)
+        return namespace
+
+    def _first_read(self, namespace: str) -> tuple[int, dict[int, Namespace]]:
+        axes, found = self.rules.by_namespace.get(namespace, ()), 0
+        for index in self._indexes:
+            found |= index.setting(namespace, axes)
+        return self._namespaces.setdefault(namespace, (found, {}))
+
+    def layers(self, namespace: str, matched: int) -> list[Layer]:
+        """All that gives values to a namespace, in rising order. Rules that set nothing there may be among it."""
+        found: list[Layer] = []
+        for index in self._indexes:
+            if rules := matched & index.every:
+                index.add_layers(rules, namespace, self.rules.values_of, found)
+        if namespace in self.overrides:
+            found.append((_BELOW_FORCED, "override", None, self.overrides[namespace]))
+        if len(found) > 1:
+            found.sort(key=_BY_PLACE)
+        previous, suspect = None, False
+        for place, _, _, values in found:
+            if place != previous:
+                previous, of_equal_rank = place, values
+            else:
+                for key in of_equal_rank.keys() & values.keys():
+                    suspect = suspect or not same(of_equal_rank[key], values[key])
+                of_equal_rank = of_equal_rank | values
+            if UNUSABLE in values:
+                suspect = True
+        if suspect:
+            from quirks.undecided import without_undecided  # Compiled rules seldom get here.
+
+            found = without_undecided(found, self.rules, namespace, raising=self._bare)
+        return found if self._bare or not self.rules.with_defaults else self.rules.defaults(namespace, self.api) + found
 
 
 def classify(model: str, provider: str | None = None, rules: Rules | None = None) -> "Identity":
@@ -28,7 +167,7 @@ def classify(model: str, provider: str | None = None, rules: Rules | None = None
         facts = rules.taxonomy.by_id.get(folded) or rules.taxonomy.classify(folded, rules.hosts.canonical(provider))
     except SHAPE_ERRORS as error:
         raise _explained(error, rules, model, provider) from None
-    return quirks.Identity._make(facts)
+    return quirks.Identity(*facts)
 
 
 def resolve_cascade(target: "Target", rules: Rules | None = None) -> Assignments:
@@ -77,13 +216,14 @@ def resolve(
             route = _routes(rules, provider)[variant] = _new_route(rules, provider, api, base_url, purpose)
         if overrides is not None:
             route = _overridden(route, overrides)
-        policy = route.policies.get(model)
-        if policy is not None:
-            return policy
+        if model in route.policies:
+            return route.policies[model]
 
         if len(model) > MAX_ID_LENGTH:
             raise quirks.QuirksError(_TOO_LONG)
         folded = model.strip().casefold()
+        if folded == model:
+            folded = model  # As is usual. Its hash is known, and the caches then hold one string.
         facts = rules.taxonomy.by_id.get(folded) or rules.taxonomy.classify(folded, route.provider)
         policy = rules.types.policy()
         policy._answer = route.answer(folded, facts)

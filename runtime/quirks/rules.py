@@ -1,4 +1,4 @@
-"""Loading rules.json."""
+"""Loading rules.json, and what this runtime can use of it."""
 
 import json
 import os
@@ -7,11 +7,11 @@ from functools import cache, cached_property
 from typing import Any
 
 import quirks
-from quirks.cascade import Cascade
+from quirks.cascade import Cascade, Entry, Layer
 from quirks.matching import fold
 from quirks.policy import ResultTypes
 from quirks.taxonomy import Taxonomy
-from quirks.values import Spec, path_of, problem
+from quirks.values import UNUSABLE, Spec, Values, freeze, path_of, problem
 
 FORMAT = 1
 MAX_RULES_BYTES = 32 * 1024 * 1024
@@ -19,6 +19,7 @@ MAX_LIKE = 16
 """Through how many steps a host can be like another."""
 SHAPE_ERRORS = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
 """What using a document of the wrong shape raises."""
+_BELOW_RULES = (False, (0, 0), (False, 0, 0, 0))
 _PARTS = {"axes": list, "taxonomy": dict, "hosts": list, "rules": list, "date": str}
 Document = Mapping[str, Any]
 Path = str | os.PathLike[str]
@@ -84,11 +85,11 @@ class Rules:
         # The resolver's caches live here so that they go when the rules do.
         self.routes: dict[Any, dict[Any, Any]] = {}
         self.misses = 0
-        self.defaults: dict[tuple[str, str | None], list[Any]] = {}
-        self.checked: dict[tuple[str, int], dict[str, Any]] = {}
+        self._defaults: dict[tuple[str, str | None], list[Layer]] = {}
+        self._checked: dict[tuple[str, int], Values] = {}
 
     def forget(self) -> None:
-        self.routes, self.defaults, self.misses = {}, {}, 0
+        self.routes, self._defaults, self.misses = {}, {}, 0
         for cascade in self.cascades:
             for index in list(cascade.indexes.values()):
                 index.selected = {}
@@ -100,6 +101,38 @@ class Rules:
     def find_axis(self, name: str) -> Spec | None:
         """An axis by its name (`thinking-mode`) or its path (`thinking.mode`)."""
         return self.axes.get(name) or self.axes_by_path.get(name)
+
+    def defaults(self, namespace: str, api: str | None) -> list[Layer]:
+        """The axes' general defaults, and then those for the API."""
+        key, known = (namespace, api), self._defaults
+        if key not in known:
+            axes = [axis for axis in self.with_defaults if axis["namespace"] == namespace]
+            general = {axis["name"]: axis["default"] for axis in axes if "default" in axis}
+            own = {axis["name"]: axis["api_defaults"][api] for axis in axes if api in axis.get("api_defaults", ())}
+            checked = [self._check(values, namespace, "a default") for values in (general, own)]
+            for values in checked:
+                values.pop(UNUSABLE, None)
+            known[key] = [(_BELOW_RULES, "default", None, values) for values in checked]
+        return known[key]
+
+    def values_of(self, entry: Entry, namespace: str) -> Values:
+        """The frozen values that a rule gives to a namespace, by key."""
+        key = namespace, id(entry)
+        if key not in self._checked:
+            self._checked[key] = self._check(entry[2], namespace, entry[0])
+        return self._checked[key]
+
+    def _check(self, values: Values, namespace: str, origin: str) -> Values:
+        found: Values = {}
+        axes = self.by_namespace.get(namespace, {})
+        for name, value in values.items():
+            if name in axes:
+                if reason := self.unusable(axes[name], value):
+                    quirks.errors.warn(f"{origin}: {name} is ignored: {reason}")
+                    found[UNUSABLE] = None
+                else:
+                    found[axes[name]["key"]] = freeze(value)
+        return found
 
     def unusable(self, axis: Spec, value: Any) -> str | None:
         """Why this runtime cannot use a value from these rules, or None."""
@@ -162,7 +195,8 @@ def read_bytes(path: Path, limit: int = MAX_RULES_BYTES) -> bytes:
     """A file's content, cut off one byte past the limit."""
     try:
         with open(os.fspath(path), "rb") as file:
-            return file.read(limit + 1)
+            # A buffer as large as the limit is slow to get. A pipe has no size.
+            return file.read(min(os.fstat(file.fileno()).st_size or limit, limit) + 1)
     except OSError as error:
         raise quirks.RulesError(f"{os.fspath(path)}: {error.strerror}") from None
 

@@ -10,8 +10,8 @@ MATCHERS = ("exact", "bounded", "word", "namespace", "prefix", "glob")
 """Strongest first."""
 
 Entry = Mapping[str, Any]
-Facts = tuple[str, str | None, str | None, str | None, bool, bool]
-"""An `Identity` as a plain tuple, which is quicker to import, make and take apart."""
+Facts = tuple[Any, ...]
+"""The first three or more fields of an `Identity`. A short plain tuple is quicker to make and to hash."""
 _ByStart = dict[str, list[tuple[str, int, bool, Entry]]]
 """By two first characters: matchers, each with its token, its length and whether it is bounded."""
 _NOTHING: Entry = {}
@@ -54,9 +54,13 @@ class Taxonomy:
                 self._overrides.setdefault(entry["model"], []).append(entry)
             elif "glob" in entry:
                 self._glob_overrides.append((tuple(entry["glob"].split("*")), entry))
+        self._suffixes = [
+            (e["suffix"], tuple(e.get("except_bare_prefix", ())), {key: e[key] for key in _SUFFIX_FIELDS if key in e})
+            for e in sorted(self.entries("suffixes"), key=lambda e: -len(e["suffix"]))
+        ]
         # A name with none of these endings and needles has no suffix, and fits no override's glob.
         tails = [glob[-1] for glob, _ in self._glob_overrides if glob[-1]]
-        self._endings = (*tails, *[entry["suffix"] for entry in self.entries("suffixes")])
+        self._endings = (*tails, *[suffix for suffix, _, _ in self._suffixes])
         self._needles = [max(glob, key=len) for glob, _ in self._glob_overrides if not glob[-1]]
 
         self._names: _ByStart = {}
@@ -88,7 +92,7 @@ class Taxonomy:
         return self._by_kind[kind]
 
     def _file(self, kind: str, token: str, entry: Entry) -> None:
-        """File a matcher under each pair of characters that a name, or a part of an id, that it fits can start with."""
+        """File a matcher under the first two characters of whatever it can fit."""
         bounded = kind == "bounded" or (kind == "namespace" and entry.get("bounded", False))
         table, start = (self._namespaces, _parts(token)[0]) if kind == "namespace" else (self._names, token)
         for key in {(start + after)[:2] for after in _AFTER_BOUNDED} if len(start) < 2 else (start[:2],):
@@ -137,19 +141,17 @@ class Taxonomy:
 
     def _given(self, model: str, bare: str, provider: str | None) -> tuple[Entry, str, bool]:
         """The override or suffix that applies, the id to infer the rest from, and if any provider has an override."""
-        overrides = self._overrides.get(bare, []) + [
-            entry for glob, entry in self._glob_overrides if glob[-1] in bare and glob_matches(glob, bare)
-        ]
+        overrides = [*self._overrides.get(bare, ())]
+        for glob, entry in self._glob_overrides:
+            if glob[-1] in bare and glob_matches(glob, bare):
+                overrides.append(entry)
         if fitting := overrides and [entry for entry in overrides if entry.get("provider", provider) == provider]:
             entry = max(fitting, key=lambda e: ("model" in e, "provider" in e, len(e.get("glob", ""))))
             return entry, entry.get("logical", model), True
-        longest, given = "", _NOTHING
-        for entry in self.entries("suffixes"):
-            suffix = entry["suffix"]
-            fits = suffix in bare and bare.endswith(suffix) and len(suffix) > len(longest)
-            if fits and not bare.startswith(tuple(entry.get("except_bare_prefix", ()))):
-                longest, given = suffix, {key: entry[key] for key in _SUFFIX_FIELDS if key in entry}
-        return given, model.removesuffix(longest), bool(overrides)
+        for suffix, exceptions, entry in self._suffixes:
+            if suffix in bare and bare.endswith(suffix) and not bare.startswith(exceptions):
+                return entry, model.removesuffix(suffix), bool(overrides)
+        return _NOTHING, model, bool(overrides)
 
     def _first_word(self, bare: str) -> Entry | None:
         # Most names start with their word, which spares trying the others.
@@ -166,11 +168,11 @@ class Taxonomy:
         matcher = None
         for part in _parts(model):
             for token, end, bounded, entry in self._namespaces.get(part[:2], ()):
-                if (
-                    part[:end] == token and part[end : end + 1] in _AFTER_BOUNDED
-                    if bounded
-                    else token in model.split("/")
-                ):
+                if bounded:
+                    fits = part[:end] == token and part[end : end + 1] in _AFTER_BOUNDED
+                else:
+                    fits = token in model and token in model.split("/")
+                if fits:
                     matcher = _stronger(matcher, entry) if matcher else entry
         if not matcher and bare.startswith(self._any_prefix):
             for entry in self._prefixes:
@@ -178,7 +180,7 @@ class Taxonomy:
                     matcher = _stronger(matcher, entry)
         if not matcher:
             for needle, test, entry in self._globs:
-                if needle in bare and (test is None or test(bare)):
+                if needle in bare and (test is None or test(bare, needle)):
                     matcher = _stronger(matcher, entry)
         return matcher
 
@@ -198,15 +200,17 @@ class _Lineage:
         self._ready: dict[int, Callable[[str, int], str | None]] = {}
         self._skipped = {entry["name"] for entry in own("skipped")}
         self._reviewed = {entry.get("family"): parse_revision(entry["revision"]) for entry in own("reviewed")[::-1]}
-        self._identities: dict[tuple[Any, ...], Facts] = {}
-        self.only = None if self._families or self._readers else (class_, None, None, None, False, False)
+        self._identities: dict[Facts, Facts] = {}
+        self.only = None if self._families or self._readers else (class_, None, None)
         """The identity of every id, if the class has nothing to tell them apart by."""
 
     def identify(self, bare: str, given: Entry, used: dict[str, Entry] | None) -> Facts:
         """`given` holds the facts that an override or a suffix has settled."""
         family, best = None, None
         for needle, test, rank, entry in self._families:
-            if needle in bare and (best is None or rank == best) and (test is None or test(bare)):
+            if best and rank != best:
+                break
+            if needle in bare and (test is None or test(bare, needle)):
                 if best is None:
                     family, best = entry["family"], rank
                     if used is not None and "family" not in given:
@@ -224,19 +228,18 @@ class _Lineage:
                 revision = (self._ready.get(id(entry)) or self._prepare(entry))(bare, at)
                 if revision or not entry.get("strict"):
                     break
-        facts: tuple[Any, ...] = (family, revision)
+        facts: Facts = (self._class, family, revision)
         if given:
             revision = format_revision(parse_revision(given["revision"])) if "revision" in given else revision
             family = given.get("family", family)
-            facts = (family, revision, given.get("effort"), given.get("thinking_variant", False))
+            facts = (self._class, family, revision, given.get("effort"), given.get("thinking_variant", False))
         identity = self._identities.get(facts)
         if identity is None:
             if len(self._identities) >= MAX_CACHED:
                 self._identities = {}
-            effort, variant = facts[2:] or (None, False)
             newest = self._reviewed.get(family) or self._reviewed.get(None)
-            unreviewed = bool(newest and revision and parse_revision(revision) > newest)
-            identity = self._identities[facts] = self._class, family, revision, effort, variant, unreviewed
+            unreviewed = newest and revision and parse_revision(revision) > newest
+            identity = self._identities[facts] = (*(*facts, None, False)[:5], True) if unreviewed else facts
         return identity
 
     def _prepare(self, entry: Entry) -> "Callable[[str, int], str | None]":

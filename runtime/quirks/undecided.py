@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+import quirks
 from quirks.cascade import Entry, Layer, Rank, Stage
-from quirks.errors import AmbiguousOverlapError, warn
-from quirks.routes import UNUSABLE
-from quirks.rule import Rule
 from quirks.rules import Rules
-from quirks.values import same
+from quirks.values import UNUSABLE, same
 
 Hit = tuple[Rank, Entry]
 
@@ -38,8 +36,9 @@ def _undecided_keys(hits: Sequence[Hit], rules: Rules, namespace: str, raising: 
                 if rules.unusable(axes[name], value):
                     yield axes[name]["key"]
             elif not same(value, winner[2][name]):
-                message = f"two rules of equal rank disagree on {name}: [{Rule(entry)}] and [{Rule(winner)}]"
+                places = " and ".join(f"[{file}: {selector}]" for file, selector, *_ in (entry, winner))
+                message = f"two rules of equal rank disagree on {name}: {places}"
                 if raising:
-                    raise AmbiguousOverlapError(message)
-                warn(message)
+                    raise quirks.AmbiguousOverlapError(message)
+                quirks.errors.warn(message)
                 yield axes[name]["key"]

@@ -7,7 +7,10 @@ import quirks
 
 Spec = Mapping[str, Any]
 """The declaration of an axis, a record's field or a map's values, as it stands in rules.json."""
+Values = dict[str, Any]
 
+UNUSABLE = "unusable values"
+"""Marks values from which some were left out. No axis can have this key."""
 MAX_NESTING = 64
 _TYPES: dict[str, tuple[Any, str]] = {
     "bool": ((bool,), "true or false"),

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from quirkc.pipeline import compile_tree
-from quirks.routes import Route
+from quirks.resolver import Route
 
 SELECTORS = {
     "provider": ['"p"', '"q"', '"r"', '"p" "q"'],

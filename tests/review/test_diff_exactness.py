@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from quirkc.diff.cascade import cascade_changes
-from quirks.routes import Route
+from quirks.resolver import Route
 from quirks.rule import Rule, entry_for
 from quirks.rules import Rules
 

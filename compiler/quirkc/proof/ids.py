@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from quirkc.proof.budget import Budget
 from quirkc.proof.sieves import StartSieve
-from quirks.matching import WORD_CHARACTERS, fold, glob_matches, token_matches
+from quirks.matching import WORD_CHARACTERS, fold, glob_matches, has_token
 
 ANY_MODEL = "some-model"
 
@@ -27,7 +27,7 @@ class Models(NamedTuple):
         return (
             model in self.ids
             or any(glob_matches(parts, model) for parts in self.globs)
-            or any(token_matches(token, model) for token in self.tokens)
+            or any(has_token(model, token) for token in self.tokens)
         )
 
     def starts(self, *, backwards: bool = False) -> list[str]:
