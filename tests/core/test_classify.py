@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -137,3 +139,40 @@ def test_classifying_never_raises(model):
 
 def test_a_glob_with_many_stars_does_not_backtrack():
     assert not glob_matches(tuple(("*a" * 40 + "*b*").split("*")), "a" * 4000)
+
+
+def bounded(token, text):
+    return re.match(rf"{re.escape(token)}($|[-_.:0-9])", text)
+
+
+def fits(matcher, model):
+    token, bare = matcher["token"], model.rpartition("/")[2]
+    if matcher["kind"] == "namespace" and matcher["bounded"]:
+        return any(bounded(token, part) for part in re.split("[/.:]", model))
+    return {
+        "exact": token == bare,
+        "bounded": bounded(token, bare),
+        "namespace": token in model.split("/"),
+        "prefix": bare.startswith(token),
+        "glob": re.fullmatch(re.escape(token).replace(r"\*", ".*"), bare),
+    }[matcher["kind"]]
+
+
+KINDS = ["exact", "bounded", "namespace", "prefix", "glob"]
+MATCHER = st.fixed_dictionaries(
+    {
+        "class": st.sampled_from("xy"),
+        "kind": st.sampled_from(KINDS),
+        "token": st.sampled_from(["a", "b", "ab", "a-", "a1", "a.b", ".a", "a*", "*b", "*a*", "a*b"]),
+        "bounded": st.booleans(),
+    }
+)
+
+
+@given(st.lists(MATCHER, max_size=8), st.lists(st.text("aab-.1/", max_size=6), min_size=20, max_size=20))
+def test_the_class_is_that_of_the_strongest_matcher_unless_two_tie(matchers, models):
+    rules = quirks.Rules([{"axes": [], "rules": [], "taxonomy": {"matchers": matchers}}])
+    for model in models:
+        hits = {((-KINDS.index(m["kind"]), len(m["token"])), m["class"]) for m in matchers if fits(m, model)}
+        winners = [class_ for strength, class_ in hits if strength == max(hits)[0]]
+        assert quirks.classify(model, rules=rules).class_ == (winners[0] if len(winners) == 1 else "unknown")
