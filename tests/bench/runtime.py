@@ -98,16 +98,32 @@ def chunk(delta):
     )
 
 
+SHORT_CALLS = {
+    "short function-xml calls": (
+        "qwen3-32b",
+        "<tool_call>~\n~<function~=depart~ures~>\n~<parameter~=station~>\nOslo~\n~</parameter~>\n~</function~>\n~</tool_call>",
+    ),
+    "short tagged-json calls": (
+        "qwen3-32b",
+        '<tool_call>~\n~{"~name~":~ "~depart~ures~",~ "~arguments~":~ {"~station~":~ "~Os~lo~"}}\n~</tool_call>',
+    ),
+    "short arg-pairs calls": (
+        "glm-4.6",
+        "<tool_call>~depart~ures~\n~<arg_key>~station~</arg_key>~\n~<arg_value>~Os~lo~</arg_value>~\n~</tool_call>",
+    ),
+    "short bracket-args calls": ("devstral-small", '[TOOL_CALLS]~depart~ures~[ARGS]~{"~station~":~ "~Os~lo~"}'),
+}
+"""Streams of nothing but markup, the worst case: a model, and the tokens of one call."""
+
+
 def stream(kind, words):
     pieces = [f" {word}" for word in prose(words).split(" ")]
     if kind == "native call":
         first = {"tool_calls": [{"index": 0, "id": "a", "function": {"name": "departures", "arguments": ""}}]}
         return [first, *({"tool_calls": [{"index": 0, "function": {"arguments": piece}}]} for piece in pieces)]
-    if kind == "short calls only":
-        tokens = (
-            "<tool_call>|\n|<function|=depart|ures|>\n|<parameter|=station|>\nOslo|\n|</parameter|>\n|</function|>\n"
-        )
-        return [{"content": piece} for piece in [*tokens.split("|"), "</tool_call>"] * (words // 15)]
+    if kind in SHORT_CALLS:
+        tokens = SHORT_CALLS[kind][1].split("~")
+        return [{"content": token} for token in tokens * (words // len(tokens))]
     opener, closer = {
         "think tags": ("<think>", "</think>Done."),
         "call as markup": (
@@ -119,8 +135,9 @@ def stream(kind, words):
 
 
 def replies():
-    policy, tools = quirks.resolve("lmstudio", "qwen3-32b"), [tool()]
-    for kind in ("text", "reasoning", "think tags", "native call", "call as markup", "short calls only"):
+    tools = [tool()]
+    for kind in ("text", "reasoning", "think tags", "native call", "call as markup", *SHORT_CALLS):
+        policy = quirks.resolve("lmstudio", SHORT_CALLS[kind][0] if kind in SHORT_CALLS else "qwen3-32b")
         short, long = stream(kind, 2000), stream(kind, 20000)
         chunks = [chunk(delta) for delta in short]
         seconds, longer = (best(lambda: deque(normalize(deltas, policy, tools), 0)) for deltas in (short, long))

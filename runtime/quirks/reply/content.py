@@ -2,7 +2,7 @@
 
 import re
 
-from quirks.reply.cursor import Cursor, Literals, MismatchError, Reading
+from quirks.reply.cursor import KEPT, Cursor, Literals, MismatchError, Reading
 from quirks.reply.markdown import Prose
 from quirks.reply.markup import BARE, UNANNOUNCED, Piece
 from quirks.reply.plan import Markers
@@ -54,7 +54,9 @@ class Splitter:
 
     def feed(self, text: str) -> None:
         cursor = self._cursor
-        cursor.add(text)
+        if cursor.at > KEPT:
+            cursor.shed()
+        cursor.text += text
         while True:
             if self._block is not None:
                 if next(self._block, True) is None:
@@ -233,7 +235,8 @@ class Splitter:
         elif self.thought:
             self._drafts.append(piece)
         else:
-            self.settle_drafts(run=False)
+            if self._drafts:
+                self.settle_drafts(run=False)
             self.new_calls += piece.calls
             self._trim_at_line_start()
 

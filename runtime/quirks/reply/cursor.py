@@ -18,6 +18,8 @@ Reading = Generator[None, None, T]
 SPACE = re.compile(r"\s*")
 _SIFTED = 5
 """How many characters of a marker are enough to tell it from most prose and HTML."""
+KEPT = 200
+"""How much text may pile up in a cursor, passed or unread. Copying that little with each delta costs nothing."""
 _STRUCTURE = re.compile(r'[\[\]{}"]')
 _STRING_BODY = re.compile(r'(?:[^"\\]++|\\.)*+', re.DOTALL)
 
@@ -30,9 +32,10 @@ class Literals:
     """Strings to look for. The longest that fits wins."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        ordered = sorted(set(words), key=len, reverse=True)
+        self.words = frozenset(words)
+        ordered = sorted(self.words, key=len, reverse=True)
         self.longest = len(ordered[0]) if ordered else 0
-        self.beginnings = frozenset(word[:size] for word in ordered for size in range(len(word)))
+        self.beginnings = frozenset(["", *(word[:size] for word in ordered for size in range(len(word)))])
         self.whole = re.compile("|".join(map(re.escape, ordered)) or "(?!)")
         self.initial = re.compile(_any_start({word[:_SIFTED] for word in ordered if word}) or "(?!)")
         """Finds where one may begin: at its first few characters, or at fewer that end the text."""
@@ -112,11 +115,10 @@ class Cursor:
         self._passed: list[str] = []
         self._mark = 0
 
-    def add(self, more: str) -> None:
-        if self._mark < self.at:
-            self._passed.append(self.text[self._mark : self.at])
-        self.text = self.text[self.at :] + more
-        self.at = self._mark = 0
+    def shed(self) -> None:
+        """Cut off what was passed. Call it past `KEPT`, so that adding to `text` stays cheap."""
+        self._passed.append(self.text[self._mark : self.at])
+        self.text, self.at, self._mark = self.text[self.at :], 0, 0
 
     def take(self) -> str:
         """All that was passed since the last call."""
@@ -173,28 +175,40 @@ class Cursor:
     def _choose(self, wanted: Literals, passing: bool, required: bool) -> Reading[Any]:
         while True:
             ahead = self.text[self.at : self.at + wanted.longest + 1]
-            if ahead[:1].isspace():
-                self.at = match_end(SPACE, self.text, self.at)
-            elif self.ended or (ahead and ahead not in wanted.beginnings):
-                break
-            else:
+            if (rest := ahead.lstrip()) != ahead:
+                self.at += len(ahead) - len(rest)
+            elif ahead in wanted.beginnings and not self.ended:
                 yield
-        found = wanted.whole.match(ahead)
-        if found is None and required:
-            raise MismatchError
-        if found and passing:
-            self.at += found.end()
-        return found[0] if found else None
+            else:
+                break
+        if ahead not in wanted.words:  # A marker is often one token, and so comes alone.
+            found = wanted.whole.match(ahead)
+            if found is None:
+                if required:
+                    raise MismatchError
+                return None
+            ahead = found[0]
+        if passing:
+            self.at += len(ahead)
+        return ahead
+
+    def skip(self, word: str) -> str | None:
+        """Pass a word if it is right here already. This is much quicker than `accept`, which would wait for it."""
+        if self.text[self.at : (end := self.at + len(word))] != word:
+            return None
+        self.at = end
+        return word
 
     def run(self, characters: re.Pattern[str]) -> Reading[str]:
         """Pass the longest run that a pattern of the form `[...]*` matches."""
         parts = []
-        while True:
-            start, self.at = self.at, match_end(characters, self.text, self.at)
-            parts.append(self.text[start : self.at])
-            if self.ended or self.at < len(self.text):
-                return "".join(parts)
+        while found := characters.match(self.text, self.at):
+            parts.append(found[0])
+            self.at = found.end()
+            if self.at < len(self.text) or self.ended:
+                break
             yield
+        return "".join(parts)
 
     def until(self, *words: str, within: float = math.inf) -> Reading[tuple[str, str]]:
         """Pass the first of `words`, at most `within` characters on. Returns the text before it, and the word."""
@@ -219,6 +233,11 @@ class Cursor:
         extent, parts = JsonExtent(), [passed]
         extent.scan(passed, 0)
         while True:
+            # It cannot end without a bracket, and scanning a few deltas at once is quicker.
+            while len(self.text) - self.at < KEPT and not self.ended:
+                if "}" in (rest := self.text[self.at :]) or "]" in rest:
+                    break
+                yield
             start, self.at = self.at, extent.scan(self.text, self.at)
             parts.append(self.text[start : self.at])
             if extent.closed:

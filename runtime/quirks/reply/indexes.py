@@ -214,11 +214,9 @@ class CallIndexer:
         return fragment
 
     def _whole(self, call: Call) -> Json:
-        return {
-            **self._start(call.id),
-            "type": "function",
-            "function": {"name": call.name, "arguments": call.arguments},
-        }
+        fragment = self._start(call.id)
+        fragment["type"], fragment["function"] = "function", {"name": call.name, "arguments": call.arguments}
+        return fragment
 
     def _start(self, call_id: str | None) -> Json:
         # Ids are random, since some hosts refuse a conversation in which two turns use the same one.

@@ -30,6 +30,8 @@ class Prose:
         self._fence_is_new = False
 
     def catch_up(self) -> None:
+        if self._read == len(self.parts):
+            return
         text = "".join(self.parts[self._read :])
         self._read = len(self.parts)
         if not text:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import starmap
 from typing import NamedTuple
 
 from quirks.reply import literal_calls, tag_calls
@@ -167,16 +168,16 @@ class Markup:
             head = opener if opener in readers else (yield from cursor.expect(*readers))
             while head in readers:
                 written = yield from readers[head](cursor)
-                calls = [call for each in written if (call := toolbox.call(*each))]
-                called = bool(calls) and len(calls) == len(written)
-                emit(Piece(cursor.take(), called, tuple(calls) if called else ()))
+                calls = tuple(filter(None, starmap(toolbox.call, written)))
+                called = 0 < len(calls) == len(written)
+                emit(Piece(cursor.take(), called, calls if called else ()))
                 if opener in BARE:
                     return
                 while (head := (yield from cursor.expect(*readers, *closers, *strays))) in strays:
-                    emit(Piece(cursor.take(), is_markup=called))
+                    emit(Piece(cursor.take(), called))
         except MismatchError:
             called = False
-        emit(Piece(cursor.take(), is_markup=called))
+        emit(Piece(cursor.take(), called))
 
 
 def _wrapped(inner: _Opening, cursor: Cursor) -> Reading[list[tag_calls.Written]]:
@@ -189,8 +190,7 @@ def _wrapped(inner: _Opening, cursor: Cursor) -> Reading[list[tag_calls.Written]
 def call_in_name(name: str, toolbox: Toolbox) -> Call | None:
     """The call whose key-and-value markup a host took for the tool's name."""
     cursor = Cursor()
-    cursor.add(f"{name}</tool_call>")
-    cursor.ended = True
+    cursor.text, cursor.ended = f"{name}</tool_call>", True
     try:
         next(tag_calls.argument_pairs("", cursor))
     except StopIteration as stop:

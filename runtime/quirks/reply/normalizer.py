@@ -59,7 +59,7 @@ class Normalizer:
             splitter = self._splitter
             if self._content_snapshots and text:
                 text = self._content_snapshots.feed(text)
-            if not (text and splitter.steady) or splitter.find_initial(text):
+            if not (splitter.steady and text) or splitter.find_initial(text):
                 splitter.feed(text)
                 settled = splitter.new_answer or splitter.new_reasoning or splitter.new_calls
                 return self._collect({}, "", []) if settled else {}

@@ -31,23 +31,27 @@ class Written(NamedTuple):
 
 
 def name(cursor: Cursor) -> Reading[str]:
+    if word := (yield from cursor.run(NAME)):
+        return word
     yield from cursor.peek()
-    word = yield from cursor.run(NAME)
-    if not word:
-        raise MismatchError
-    return word
+    if word := (yield from cursor.run(NAME)):
+        return word
+    raise MismatchError
 
 
 def function_tag(cursor: Cursor) -> Reading[list[Written]]:
     """`<function=` NAME`><parameter=KEY>VALUE</parameter></function>`, or with a JSON object for the parameters."""
     tool = yield from _tag_label(cursor)
-    arguments = (yield from cursor.json()) if (yield from cursor.peek("{")) else {}
-    word: str | None = yield from cursor.expect("<parameter", "</function>")
+    arguments = {}
+    word: str | None = yield from cursor.expect("{", "<parameter", "</function>")
+    if word == "{":
+        arguments = yield from cursor.json(word)
+        word = yield from cursor.expect("<parameter", "</function>")
     while word and "<parameter" in word:
         key = yield from _tag_label(cursor)
         value, word = yield from _value(cursor, ("<parameter=",), _PARAMETER_ENDS, _AFTER_PARAMETER, _NEXT_LINES)
         if word not in _NEXT_LINES:
-            value, word = value.removesuffix("\n"), (yield from cursor.accept("<parameter", "</function>"))
+            value, word = value.removesuffix("\n"), cursor.skip("<parameter") or cursor.skip("</function>")
         elif "<function=" in value:
             raise MismatchError  # The tag that seemed to end this value belongs to a call that it quotes.
         arguments[key] = Untyped(value.removeprefix("\n"))
@@ -56,24 +60,23 @@ def function_tag(cursor: Cursor) -> Reading[list[Written]]:
 
 def argument_pairs(prefix: str, cursor: Cursor) -> Reading[list[Written]]:
     """NAME`<arg_key>KEY</arg_key><arg_value>VALUE</arg_value>`. Models drop and double these tags."""
-    key_tag, value_tag, call_tag = (f"<{prefix}{tag}>" for tag in ("arg_key", "arg_value", "tool_call"))
-    key_end, value_end, call_end = (tag.replace("<", "</") for tag in (key_tag, value_tag, call_tag))
+    key_tag, value_tag, call_tag = f"<{prefix}arg_key>", f"<{prefix}arg_value>", f"<{prefix}tool_call>"
+    key_end, value_end, call_end = f"</{prefix}arg_key>", f"</{prefix}arg_value>", f"</{prefix}tool_call>"
     tool = yield from name(cursor)
     arguments: dict[object, str] = {}
-    yield from cursor.accept("<tool_sep>", value_end)
-    opened = yield from cursor.accept(key_tag, call_tag)
+    opened = yield from cursor.accept("<tool_sep>", value_end, key_tag, call_tag)
+    if opened in ("<tool_sep>", value_end):
+        opened = yield from cursor.accept(key_tag, call_tag)
+    # Only the closer ends the loop, since without it more arguments may have been on their way.
     while opened or not (arguments or (yield from cursor.peek(call_end))):
         yield from cursor.accept(key_tag)
         key = yield from cursor.run(_IN_TAG if opened else NAME)
         yield from cursor.expect(key_end)
-        yield from cursor.accept(key_end)
-        yield from cursor.accept(value_tag)
+        if (yield from cursor.accept(key_end, value_tag)) == key_end:
+            yield from cursor.accept(value_tag)
         value, _ = yield from _value(cursor, (value_tag, key_tag), (value_end,), (key_tag, call_end))
         arguments[key.strip() if key or opened else FUSED_KEY] = Untyped(value)
-        opened = yield from cursor.accept(key_tag, call_tag)
-    # Nothing else ends such a call, so without the closer more arguments may have been on their way.
-    if not (yield from cursor.peek(call_end)):
-        raise MismatchError
+        opened = cursor.skip(key_tag)
     return [Written(tool, arguments)]
 
 
@@ -153,13 +156,15 @@ def token_tags(cursor: Cursor) -> Reading[list[Written]]:
 def _tag_label(cursor: Cursor) -> Reading[str]:
     """The rest of a tag such as `<parameter=KEY>`. Models also write `<parameter name="KEY">`."""
     label = yield from cursor.run(_IN_TAG)
-    yield from cursor.expect(">")
+    if not cursor.skip(">"):
+        yield from cursor.expect(">")
     return html.unescape(label.removeprefix(" name").removeprefix("=").strip(" \"'"))
 
 
 def _attributes(cursor: Cursor, end: str) -> Reading[dict[str, str]]:
     text = yield from cursor.run(_IN_TAG)
-    yield from cursor.expect(end)
+    if not cursor.skip(end):
+        yield from cursor.expect(end)
     attributes = {key: html.unescape("".join(value)) for key, *value in _ATTRIBUTE.findall(text.removesuffix(_EMPTY))}
     return attributes | {_EMPTY: ""} if text.endswith(_EMPTY) else attributes
 
@@ -173,7 +178,10 @@ def _required(attributes: dict[str, str], key: str) -> str:
 def _value(
     cursor: Cursor, openers: Words, closers: Words, followers: Words, cuts: Words = ()
 ) -> Reading[tuple[str, str]]:
-    """The text up to one of `closers` or `cuts`, and that word. A closer counts only before one of `followers`."""
+    """The text up to one of `closers` or `cuts`, and that word.
+
+    A closer counts only before one of `followers`, at which the cursor then stands.
+    """
     parts = []
     while True:
         text, word = yield from cursor.until(*closers, *cuts)
@@ -183,7 +191,7 @@ def _value(
         if (yield from cursor.peek(*followers)):
             break
         parts += [text, word, space]
-    if any(opener in text for opener in openers) or (parts and word in cuts):
+    if any(map(text.__contains__, openers)) or (parts and word in cuts):
         raise MismatchError  # There is no telling where this value was meant to end.
     return "".join(parts) + text, word
 

@@ -16,6 +16,8 @@ FUSED_KEY = object()
 
 _MAX_BRANCHES = 64
 """How much of a schema is searched for one value's types. It also ends a recursive `$ref`."""
+_OBJECT = (dict, Mapping)
+"""A plain dict is much quicker to tell."""
 _LINKS = frozenset(["$ref", "anyOf", "oneOf", "allOf"])
 _TYPE_NAMES = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object", type(None): "null"}
 _DRESSED_NAME = re.compile(r"\s*+(?:(?:functions|default_api)[.:])?([\w./-]++)(?::\d+)?\s*+(?:<.*|\[ARGS])?", re.DOTALL)
@@ -78,6 +80,8 @@ class Toolbox:
         return pairs[0] if len(pairs) == 1 else (None, "")
 
     def _typed(self, value: Any, schema: object, root: object) -> Any:
+        if isinstance(value, str) and type(schema) is dict and schema.get("type") == "string":  # As most are.
+            return unescape(value) if self._escaped and isinstance(value, Untyped) else str(value)
         branches = _branches(schema, root)
         if isinstance(value, dict):
             declared = _properties(branches)
@@ -92,20 +96,23 @@ class Toolbox:
             value = _converted(unescape(value) if self._escaped else str(value), types)
         elif types and "string" not in types:
             value = _converted(value, types)
-        return self._typed(value, schema, root) if isinstance(value, dict | list) else value
+        return self._typed(value, schema, root) if isinstance(value, (dict, list)) else value
 
 
 def _properties(branches: list[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
-    return [branch["properties"] for branch in branches if isinstance(branch.get("properties"), Mapping)]
+    return [branch["properties"] for branch in branches if isinstance(branch.get("properties"), _OBJECT)]
 
 
 def _first(mappings: list[Mapping[str, Any]], key: str) -> Any:
-    return next((mapping[key] for mapping in mappings if key in mapping), None)
+    for mapping in mappings:
+        if key in mapping:
+            return mapping[key]
+    return None
 
 
 def _branches(schema: object, root: object) -> list[Mapping[str, Any]]:
     """A schema, with those that its unions and references lead to."""
-    found = [schema] if isinstance(schema, Mapping) else []
+    found = [schema] if isinstance(schema, _OBJECT) else []
     for branch in found:
         if _LINKS.isdisjoint(branch):
             continue
