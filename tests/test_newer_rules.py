@@ -1,5 +1,6 @@
 """This runtime on rules.json files from a later one."""
 
+import contextlib
 import json
 
 import pytest
@@ -72,6 +73,8 @@ def test_unknown_fields_and_undeclared_axes_are_ignored(document, read):
         "region eu",
         "models *, provider acme",
         "provider acme, models gpt-*, models *",
+        "provider acme, models *, models *",
+        "provider acme,provider acme",
         " ",
     ],
 )
@@ -159,8 +162,14 @@ def test_a_domain_that_is_not_in_a_list_is_refused_and_not_read_letter_by_letter
 @pytest.mark.parametrize("options", [{"priority": "1"}, {"force": 1}, ["force"], None], ids=json.dumps)
 def test_options_of_the_wrong_type_are_refused(document, read, options):
     document["rules"] = [["acme.kdl", "provider acme", {"context-window": 1}, options]]
-    with pytest.raises(quirks.RulesError, match=r"rules\[0\]\[3\]"):
-        acme(read(document)).as_dict()
+    for use in (quirks.Policy.as_dict, quirks.Policy.explain, lambda policy: policy.origin("thinking-mode")):
+        with pytest.raises(quirks.RulesError, match=r"rules\[0\]\[3\]"):
+            use(acme(read(document)))
+
+
+def test_more_rules_than_the_limit_are_refused(document, read):
+    with pytest.raises(quirks.RulesError, match="limit of 50,000 rules"):
+        read(document | {"rules": [["a.kdl", "", {}]] * 50_001})
 
 
 @pytest.mark.parametrize("key", ["__getattribute__", "__slots__", 7])
@@ -170,11 +179,14 @@ def test_an_axis_cannot_replace_an_attribute_of_the_results(document, read, key)
         read(document)
 
 
-def test_deep_values_that_tie_are_refused(document, read):
+def test_deep_values_that_tie_are_refused_or_ignored(document, read):
     for leaf in "12":
         add_rule(document, {"context-window": json.loads("[" * 600 + leaf + "]" * 600)})
     with pytest.raises(quirks.RulesError, match="nested deeper"):
-        acme(read(document)).as_dict()
+        validate(json.dumps(document).encode(), "rules.json")
+    # Whether comparing them runs out of stack depends on the version of Python.
+    with contextlib.suppress(quirks.RulesError):
+        assert acme(read(document)).catalog.context_window is None
 
 
 def test_text_that_no_request_could_hold_is_refused(document):

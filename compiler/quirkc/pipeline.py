@@ -15,9 +15,7 @@ from quirkc.read.hosts import check_hosts
 from quirkc.read.taxonomy import read_taxonomy
 from quirkc.source import MAX_SOURCE_BYTES, Source, Span, kdl_files, portable
 from quirkc.tree import Tree
-from quirks.rules import Rules
-
-MAX_RULES = 50_000
+from quirks.rules import MAX_RULES, Rules
 
 
 def compile_tree(

@@ -47,3 +47,6 @@ else:
             raise AttributeError(f"module 'quirks' has no attribute {name!r}")
         home = {"Identity": "identity", "Target": "rule"}.get(name, "errors")
         return globals().setdefault(name, getattr(importlib.import_module(f"quirks.{home}"), name))
+
+    def __dir__() -> list[str]:
+        return [*{*globals(), *__all__}]

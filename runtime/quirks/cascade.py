@@ -97,7 +97,12 @@ class Index:
         for entry in self._entries:
             if entry[1]:
                 for condition in entry[1].split(",")[first:]:
-                    having[condition] = having[condition] | bits if condition in having else bits
+                    if condition not in having:
+                        having[condition] = bits
+                    elif having[condition] & bits:
+                        self._skip(bits, "it repeats a condition")
+                    else:
+                        having[condition] |= bits
             bits <<= 2
         selective, naming = self._selective, self._naming
         for condition, bits in having.items():
@@ -114,11 +119,12 @@ class Index:
                 named[name] = named[name] | bits if name in named else bits
 
     def _skip(self, rules: int, reason: object) -> None:
-        new = (rules & self._valid) >> self._start
+        rules &= self._valid
         self._valid &= ~rules
-        for number, entry in enumerate(self._entries):
-            if new >> 2 * number & 1:
-                quirks.errors.warn(f"a rule of {entry[0]} is skipped: {reason}")
+        while rules:
+            position = rules.bit_length() - 2
+            quirks.errors.warn(f"a rule of {self._entries[position - self._start >> 1][0]} is skipped: {reason}")
+            rules ^= 3 << position
 
     def fitting(self, api: str | None, purpose: str | None) -> int:
         """The rules that can match a target with this API and purpose."""
@@ -212,7 +218,7 @@ class Cascade:
                 dimension, names = read_condition(condition)
             except ValueError:
                 dimension = ""  # Indexing reports these rules, and skips them.
-            for name in names if dimension == "provider" else (None,):
+            for name in {*names} if dimension == "provider" else (None,):
                 self._groups.setdefault(name, []).append(group)
 
     def index(self, provider: str | None, start: int, stage: Stage) -> Index | None:

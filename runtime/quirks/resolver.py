@@ -12,9 +12,7 @@ from quirks.taxonomy import Facts
 from quirks.values import UNUSABLE, Values, same
 
 if TYPE_CHECKING:
-    from quirks.identity import Identity
     from quirks.overrides import Overrides
-    from quirks.rule import Target
 
 _ROUTE_WEIGHT = 8
 """A route takes about as much memory as this many policies."""
@@ -115,12 +113,8 @@ class Route:
         namespace = known.get(matched)
         if namespace is None:
             values: Values = {}
-            try:
-                for layer in self.layers(name, matched):
-                    values |= layer[3]
-            except (AttributeError, LookupError, RecursionError, TypeError):
-                self.rules.blame()
-                raise
+            for layer in self.layers(name, matched):
+                values |= layer[3]
             namespace = known[matched] = self.rules.types.namespace(name, values)
         return namespace
 
@@ -132,32 +126,38 @@ class Route:
 
     def layers(self, namespace: str, matched: int) -> list[Layer]:
         """All that gives values to a namespace, in rising order. Rules that set nothing there may be among it."""
-        found: list[Layer] = []
-        for index in self._indexes:
-            if rules := matched & index.every:
-                index.add_layers(rules, namespace, self.rules.values_of, found)
-        if namespace in self.overrides:
-            found.append((_BELOW_FORCED, "override", None, self.overrides[namespace]))
-        if len(found) > 1:
-            found.sort(key=_BY_PLACE)
-        previous, suspect = None, False
-        for place, _, _, values in found:
-            if place != previous:
-                previous, of_equal_rank = place, values
-            else:
-                for key in of_equal_rank.keys() & values.keys():
-                    suspect = suspect or not same(of_equal_rank[key], values[key])
-                of_equal_rank = of_equal_rank | values
-            if UNUSABLE in values:
-                suspect = True
-        if suspect:
-            from quirks.undecided import without_undecided  # Compiled rules seldom get here.
+        try:
+            found: list[Layer] = []
+            for index in self._indexes:
+                if rules := matched & index.every:
+                    index.add_layers(rules, namespace, self.rules.values_of, found)
+            if namespace in self.overrides:
+                found.append((_BELOW_FORCED, "override", None, self.overrides[namespace]))
+            if len(found) > 1:
+                found.sort(key=_BY_PLACE)
+            previous, suspect = None, False
+            for place, _, _, values in found:
+                if place != previous:
+                    previous, of_equal_rank = place, values
+                else:
+                    for key in of_equal_rank.keys() & values.keys():
+                        suspect = suspect or not same(of_equal_rank[key], values[key])
+                    of_equal_rank = of_equal_rank | values
+                if UNUSABLE in values:
+                    suspect = True
+            if suspect:
+                from quirks.undecided import without_undecided  # Compiled rules seldom get here.
 
-            found = without_undecided(found, self.rules, namespace, raising=self._bare)
-        return found if self._bare or not self.rules.with_defaults else self.rules.defaults(namespace, self.api) + found
+                found = without_undecided(found, self.rules, namespace, raising=self._bare)
+            if self.rules.with_defaults and not self._bare:
+                return self.rules.defaults(namespace, self.api) + found
+            return found
+        except (AttributeError, LookupError, RecursionError, TypeError):
+            self.rules.blame()
+            raise
 
 
-def classify(model: str, provider: str | None = None, rules: Rules | None = None) -> "Identity":
+def classify(model: str, provider: str | None = None, rules: Rules | None = None) -> "quirks.Identity":
     """What the taxonomy makes of a model id. An id that it does not know has the class `unknown`."""
     rules = rules or bundled()
     if not isinstance(model, str) or len(model) > MAX_ID_LENGTH:
@@ -170,7 +170,7 @@ def classify(model: str, provider: str | None = None, rules: Rules | None = None
     return quirks.Identity(*facts)
 
 
-def resolve_cascade(target: "Target", rules: Rules | None = None) -> Assignments:
+def resolve_cascade(target: "quirks.Target", rules: Rules | None = None) -> Assignments:
     """The winning assignments for exactly this target: no classifying, hosts or defaults."""
     rules = rules or bundled()
     try:

@@ -39,7 +39,7 @@ class Rule:
         options = entry[3] if len(entry) > 3 else {}
         self.why: str | None = options.get("why")
         self.ref: str | None = options.get("ref")
-        conditions = [read_condition(text) for text in dict.fromkeys(self.selector.split(","))] if self.selector else []
+        conditions = [read_condition(text) for text in self.selector.split(",")] if self.selector else []
         self.conditions = dict(conditions)
         if len(self.conditions) < len(conditions) or "provider" in [*self.conditions][1:]:
             raise ValueError("a condition is out of place")

@@ -15,6 +15,7 @@ from quirks.values import UNUSABLE, Spec, Values, freeze, path_of, problem
 
 FORMAT = 1
 MAX_RULES_BYTES = 32 * 1024 * 1024
+MAX_RULES = 50_000
 MAX_LIKE = 16
 """Through how many steps a host can be like another."""
 SHAPE_ERRORS = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -195,8 +196,10 @@ def read_bytes(path: Path, limit: int = MAX_RULES_BYTES) -> bytes:
     """A file's content, cut off one byte past the limit."""
     try:
         with open(os.fspath(path), "rb") as file:
-            # A buffer as large as the limit is slow to get. A pipe has no size.
-            return file.read(min(os.fstat(file.fileno()).st_size or limit, limit) + 1)
+            # A buffer as large as the limit is slow to get, so only what outruns its size, as a pipe does, gets one.
+            size = os.fstat(file.fileno()).st_size
+            data = file.read(min(size, limit) + 1)
+            return data + file.read(limit + 1 - len(data)) if len(data) > size else data
     except OSError as error:
         raise quirks.RulesError(f"{os.fspath(path)}: {error.strerror}") from None
 
@@ -219,6 +222,8 @@ def parse_document(data: bytes, name: str) -> Document:
         )
     if any(type(document.get(key, kind())) is not kind for key, kind in _PARTS.items()):
         check_fully(document, name)
+    if len(document.get("rules", ())) > MAX_RULES:
+        raise quirks.RulesError(f"{name}: more than the limit of {MAX_RULES:,} rules")
     return document
 
 

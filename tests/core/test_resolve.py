@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +12,7 @@ import quirks
 from quirks.axes import NAMESPACES
 from quirks.matching import MAX_CACHED
 from quirks.policy import SHIPPED_NAMESPACES
+from quirks.rules import bundled_path
 from support import run
 
 RANKED = """
@@ -268,3 +270,14 @@ def test_a_name_may_hold_the_characters_of_a_selector(project, name):
     for other in {"a", "b", "50", ",", "%2c"} - {name}:
         assert quirks.resolve(name, other, rules=rules).wire.size is None
         assert quirks.resolve(other, name, rules=rules).wire.size is None
+
+
+def test_the_names_that_load_on_first_use_are_listed():
+    code = "import quirks; assert set(quirks.__all__) <= set(dir(quirks)); from quirks import *"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).stderr == b""
+
+
+@pytest.mark.parametrize("size", [0, 100])
+def test_a_file_is_read_whole_whatever_size_it_reports(monkeypatch, size):
+    monkeypatch.setattr("os.fstat", lambda _: SimpleNamespace(st_size=size))  # As a pipe's may be.
+    assert quirks.load(bundled_path()).documents == quirks.load().documents
