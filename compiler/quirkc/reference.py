@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from quirks.values import Spec, path_of
+from quirks.rules import Spec, path_of
 
 _HEADER = """\
 # Axes

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from quirks.axes import NAMESPACES
-from quirks.values import Spec
+from quirks.rules import Spec
 
 _SCALARS = ("bool", "int", "float")
 _HEADER = '''\

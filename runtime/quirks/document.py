@@ -6,11 +6,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-from quirks.cascade import DIMENSIONS, ESCAPES
 from quirks.errors import RulesError
-from quirks.rules import Document, parse_document, understood_hosts
+from quirks.matching import DIMENSIONS, ESCAPES
+from quirks.rules import TYPES, Document, parse_document, understood_hosts
 from quirks.taxonomy import understood
-from quirks.values import TYPES
 
 MAX_DEPTH = 100
 

@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from quirks.cascade import Rank, Stage
 from quirks.errors import QuirksError, did_you_mean
 from quirks.identity import Identity
-from quirks.matching import fold
+from quirks.matching import Rank, Stage, fold
 from quirks.near_misses import conditions_of
-from quirks.policy import Policy
+from quirks.policy import FrozenMap, Policy, freeze, same, thaw
 from quirks.rule import Rule, Target
-from quirks.rules import shipped_axes
+from quirks.rules import Spec, path_of, shipped_axes
 from quirks.taxonomy import UNKNOWN, Entry
-from quirks.values import FrozenMap, Spec, freeze, path_of, same, thaw
 
 _RANK_PARTS = ("force", "exactness", "dimensions", "priority")
 _MISSES_IN_OVERVIEW = 2

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from quirks.errors import OverrideError, did_you_mean
-from quirks.rules import Rules, as_shipped, shipped
-from quirks.values import Spec, freeze, path_of, problem
+from quirks.policy import freeze
+from quirks.rules import Rules, Spec, as_shipped, path_of, problem, shipped
 
 Overrides = Mapping[str, Any] | Iterable[Mapping[str, Any] | None]
 

@@ -1,11 +1,10 @@
-"""What `resolve` and `resolve_cascade` return."""
+"""What `resolve` and `resolve_cascade` return, immutable down to the values."""
 
 from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
 import quirks
-from quirks.values import Spec, thaw
 
 if TYPE_CHECKING:
     from quirks.axes import Namespaces
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
     from quirks.identity import Identity
     from quirks.resolver import Route
     from quirks.rule import Rule, Target
-    from quirks.rules import Rules
+    from quirks.rules import Rules, Spec
     from quirks.taxonomy import Facts
 
     T = TypeVar("T")
@@ -21,6 +20,43 @@ else:
     Namespaces = object
 
 SHIPPED_NAMESPACES = frozenset(["wire", "thinking", "catalog", "reply", "local"])
+
+
+class FrozenMap(dict[str, Any]):
+    """A dict that cannot change, so that it still compares, prints and serialises as one."""
+
+    __slots__ = ()
+
+    def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
+        raise TypeError("resolved values are immutable; pass overrides= to resolve() instead")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
+        return FrozenMap, (dict(self),)
+
+
+def freeze(value: Any) -> Any:
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    if isinstance(value, (list, tuple)):
+        return tuple([item if type(item) is str else freeze(item) for item in value])
+    return FrozenMap({key: freeze(item) for key, item in value.items()})
+
+
+def thaw(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: thaw(item) for key, item in value.items()}
+    return [thaw(item) for item in value] if isinstance(value, (list, tuple)) else value
+
+
+def same(a: Any, b: Any) -> bool:
+    """Equality as in JSON, where true is not 1."""
+    if isinstance(a, dict) and isinstance(b, dict):
+        return a.keys() == b.keys() and all(same(item, b[key]) for key, item in a.items())
+    if isinstance(a, (list, tuple)) and isinstance(b, (list, tuple)):
+        return len(a) == len(b) and all(map(same, a, b))
+    return a == b and isinstance(a, bool) == isinstance(b, bool)
 
 
 class Namespace:
@@ -206,7 +242,7 @@ _add_readers(SHIPPED_NAMESPACES, Answer, Assignments)
 class ResultTypes:
     """The classes of results for one vocabulary."""
 
-    def __init__(self, axes: Mapping[str, Mapping[str, Spec]]) -> None:
+    def __init__(self, axes: "Mapping[str, Mapping[str, Spec]]") -> None:
         """`axes` are by namespace and name."""
         self.declared = {
             name: dict.fromkeys(map(itemgetter("key"), specs.values())) for name, specs in axes.items() if is_free(name)

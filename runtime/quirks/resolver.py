@@ -4,12 +4,10 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import quirks
-from quirks.cascade import START, Index, Layer, Pattern
-from quirks.matching import MAX_CACHED, MAX_ID_LENGTH, fold, parse_revision
-from quirks.policy import Answer, Assignments, Namespace, Policy
-from quirks.rules import SHAPE_ERRORS, Rules, bundled
+from quirks.matching import MAX_CACHED, MAX_ID_LENGTH, START, Index, Layer, Pattern, fold, parse_revision
+from quirks.policy import Answer, Assignments, Namespace, Policy, same
+from quirks.rules import SHAPE_ERRORS, UNUSABLE, Rules, Values, bundled
 from quirks.taxonomy import Facts
-from quirks.values import UNUSABLE, Values, same
 
 if TYPE_CHECKING:
     from quirks.overrides import Overrides

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from quirks.cascade import DIMENSIONS, ESCAPES, Entry, Rank, rank_of, read_condition
-from quirks.matching import parse_range
+from quirks.matching import DIMENSIONS, ESCAPES, Entry, Rank, parse_range, rank_of, read_condition
 
 NAME_DIMENSIONS = ("provider", "api", "class", "family", "purpose")
 

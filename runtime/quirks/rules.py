@@ -7,11 +7,9 @@ from functools import cache, cached_property
 from typing import Any
 
 import quirks
-from quirks.cascade import Cascade, Entry, Layer
-from quirks.matching import fold
-from quirks.policy import ResultTypes
+from quirks.matching import Cascade, Entry, Layer, fold
+from quirks.policy import ResultTypes, freeze
 from quirks.taxonomy import Taxonomy
-from quirks.values import UNUSABLE, Spec, Values, freeze, path_of, problem
 
 FORMAT = 1
 MAX_RULES_BYTES = 32 * 1024 * 1024
@@ -22,6 +20,23 @@ SHAPE_ERRORS = (AttributeError, LookupError, RecursionError, TypeError, ValueErr
 """What using a document of the wrong shape raises."""
 _BELOW_RULES = (False, (0, 0), (False, 0, 0, 0))
 _PARTS = {"axes": list, "taxonomy": dict, "hosts": list, "rules": list, "date": str}
+UNUSABLE = "unusable values"
+"""Marks values from which some were left out. No axis can have this key."""
+MAX_NESTING = 64
+_TYPES: dict[str, tuple[Any, str]] = {
+    "bool": ((bool,), "true or false"),
+    "int": ((int,), "a whole number"),
+    "float": ((int, float), "a number"),
+    "string": ((str,), "a string"),
+    "list": ((list, tuple), "a list of strings"),
+    "record": ((dict, Mapping), "a block of fields"),
+    "map": ((dict, Mapping), "a block of keys and values"),
+}
+TYPES = frozenset([*_TYPES, "json"])
+
+Spec = Mapping[str, Any]
+"""The declaration of an axis, a record's field or a map's values, as it stands in rules.json."""
+Values = dict[str, Any]
 Document = Mapping[str, Any]
 Path = str | os.PathLike[str]
 
@@ -249,3 +264,62 @@ def shipped_axes() -> Mapping[str, Spec]:
 def as_shipped(axis: Spec) -> Spec:
     """This runtime's own declaration of a builtin axis. It goes by path, as that is what code reads."""
     return shipped().axes_by_path.get(path_of(axis), axis) if axis.get("builtin") else axis
+
+
+def path_of(axis: Spec) -> str:
+    return f"{axis['namespace']}.{axis['key']}"
+
+
+def problem(spec: Spec, value: Any, *, new_fields: bool = False) -> str | None:
+    """Why `spec` does not allow `value`, or None. `new_fields` lets a record have fields that are new."""
+    kind = spec["type"]
+    if kind == "json":
+        return None if _is_json(value, MAX_NESTING) else f"expected JSON at most {MAX_NESTING} levels deep"
+    types, expected = _TYPES.get(kind) or ((), f"the unknown type {kind!r}")
+    if not isinstance(value, types) or (type(value) is bool and kind != "bool"):
+        return f"expected {expected}, not {value!r:.60}"
+    if kind in ("record", "map"):
+        return _block_problem(spec, value, new_fields)
+    if kind in ("string", "list"):
+        allowed = spec.get("values")
+        for item in (value,) if kind == "string" else value:
+            if allowed and item in allowed:
+                continue
+            if not isinstance(item, str):
+                return f"expected {expected}, not {value!r:.60}"
+            if allowed:
+                return f"{item!r:.60} is not one of {', '.join(allowed)}{quirks.errors.did_you_mean(item, allowed)}"
+    elif value - value != 0:
+        return f"expected a finite number, not {value}"
+    elif value < spec.get("min", value):
+        return f"{value} is below the minimum, {spec['min']}"
+    elif value > spec.get("max", value):
+        return f"{value} is above the maximum, {spec['max']}"
+    return None
+
+
+def _block_problem(spec: Spec, block: Mapping[Any, Any], new_fields: bool) -> str | None:
+    fields = spec.get("fields", {})
+    known = fields if spec["type"] == "record" else spec.get("keys")
+    for key, item in block.items():
+        if not isinstance(key, str) or (known is not None and key not in known):
+            if not (new_fields and spec["type"] == "record" and _is_json(item, MAX_NESTING)):
+                return f"unknown key {key!r}{quirks.errors.did_you_mean(str(key), known or ())}"
+        elif new_fields and key in fields and fields[key]["type"] not in TYPES and _is_json(item, MAX_NESTING):
+            continue
+        elif found := problem(fields.get(key) or spec["value"], item, new_fields=new_fields):
+            return f"{key}: {found}"
+    missing = [name for name, field in fields.items() if field.get("required") and name not in block]
+    return f"the field {missing[0]!r} is missing" if missing and block else None
+
+
+def _is_json(value: Any, depth: int) -> bool:
+    if value is None or isinstance(value, (str, int)):
+        return True
+    if isinstance(value, float):
+        return value - value == 0
+    if isinstance(value, (list, tuple)):
+        return depth > 0 and all(_is_json(item, depth - 1) for item in value)
+    if isinstance(value, Mapping):
+        return depth > 0 and all(isinstance(key, str) and _is_json(item, depth - 1) for key, item in value.items())
+    return False

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 import quirks
-from quirks.cascade import Entry, Layer, Rank, Stage
-from quirks.rules import Rules
-from quirks.values import UNUSABLE, same
+from quirks.matching import Entry, Layer, Rank, Stage
+from quirks.policy import same
+from quirks.rules import UNUSABLE, Rules
 
 Hit = tuple[Rank, Entry]
 

@@ -7,8 +7,8 @@ from itertools import chain
 from quirkc.proof.budget import Budget, OutOfBudget
 from quirkc.proof.claims import Claim, ClaimIndex
 from quirkc.proof.search import find_target, matches
+from quirks.policy import same
 from quirks.rule import Rule, Target
-from quirks.values import same
 
 _STEPS_PER_SEARCH = 50_000
 """So that one hard question leaves work for the others."""

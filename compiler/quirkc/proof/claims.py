@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from quirkc.proof.ids import Models
 from quirkc.proof.sieves import RangeSieve, StartSieve
-from quirks.cascade import Rank
-from quirks.matching import RevisionRange
+from quirks.matching import Rank, RevisionRange
 from quirks.rule import Rule
 
 _FEW = 16

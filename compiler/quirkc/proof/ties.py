@@ -11,8 +11,8 @@ from quirkc.proof.claims import Claim, ClaimIndex, claims_by_axis
 from quirkc.proof.examples import Examples, describe
 from quirkc.proof.search import find_target, matches
 from quirkc.tree import SourceRule, Tree
+from quirks.policy import same
 from quirks.rule import Rule, Target
-from quirks.values import same
 
 _STEPS_PER_REPORT = 500
 

@@ -10,7 +10,7 @@ from quirks import Policy, Rules, resolve
 from quirks.explain import AxisExplanation, Candidate, NearMiss, describe_rule
 from quirks.explain_text import miss_text, rank_text, show
 from quirks.rule import Rule
-from quirks.values import path_of
+from quirks.rules import path_of
 
 
 class _Table(dict[Hashable, int]):

@@ -6,8 +6,8 @@ from typing import Any
 from quirkc.read.values import snake_case
 from quirkc.review.catalog import Catalog
 from quirks import Policy, Rules, resolve
-from quirks.rules import shipped_axes
-from quirks.values import problem, thaw
+from quirks.policy import thaw
+from quirks.rules import problem, shipped_axes
 
 _LIMITS = {"context": "context-window", "output": "max-output-tokens"}
 

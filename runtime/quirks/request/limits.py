@@ -5,12 +5,11 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
-from quirks.policy import Policy
+from quirks.policy import Policy, same
 from quirks.request.apis import GOOGLE, Api, digest, snake_case
 from quirks.request.changes import ABSENT, Path
 from quirks.request.dialect import LEVELS, nearest_level
 from quirks.request.draft import Draft
-from quirks.values import same
 
 _CONDITIONS: dict[str, Callable[[Draft], bool] | None] = {
     "host-limits": None,

@@ -14,12 +14,11 @@ from platformdirs import user_cache_path
 
 from quirks.document import check, validate
 from quirks.errors import QuirksError, RulesError, warn
-from quirks.rules import MAX_RULES_BYTES, Document, Rules, bundled, read_bytes, shipped, stack
+from quirks.rules import MAX_RULES_BYTES, Document, Rules, bundled, path_of, read_bytes, shipped, stack
 from quirks.rules import Path as PathLike
 from quirks.updates.address import DownloadError, parse_address
 from quirks.updates.cache import Cache, Check, Download
 from quirks.updates.status import Origin, Status
-from quirks.values import path_of
 
 PIN_VARIABLE = "QUIRKS_RULES"
 MAX_DAYS_AHEAD = 30
