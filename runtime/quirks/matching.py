@@ -126,20 +126,26 @@ def parse_range(text: str) -> RevisionRange:
     return low, high
 
 
+def escape(name: str) -> str:
+    for character, written in ESCAPES:
+        name = name.replace(character, written)
+    return name
+
+
 def read_condition(condition: str) -> tuple[str, list[str]]:
     """The dimension and the folded names of what stands between a selector's commas, such as `models a | b*`."""
-    dimension, _, text = condition.strip().partition(" ")
-    names = [*map(str.strip, text.casefold().split("|"))] if "|" in text else [text.casefold().strip()]
+    dimension, _, text = condition.strip().casefold().partition(" ")
+    names = [*map(str.strip, text.split("|"))] if "|" in text else [text.lstrip()]
     if dimension not in DIMENSIONS or "" in names:
         raise ValueError(f"its condition {condition.strip()!r:.60} is unknown or invalid")
     if "%" in text:
-        for character, escape in reversed(ESCAPES):
-            names = [name.replace(escape, character) for name in names]
+        for character, written in reversed(ESCAPES):
+            names = [name.replace(written, character) for name in names]
     return dimension, names
 
 
 def rank_of(entry: Entry, exactness: int) -> Rank:
-    selector = entry[1]
+    selector = entry[1].casefold()
     dimensions = selector.count(",") + 1 if selector else 0
     if "tokens" in selector and {"models", "tokens"} <= {read_condition(text)[0] for text in selector.split(",")}:
         dimensions -= 1
@@ -221,7 +227,7 @@ class Index:
         self._valid &= ~rules
         while rules:
             position = rules.bit_length() - 2
-            quirks.errors.warn(f"a rule of {self._entries[position - self._start >> 1][0]} is skipped: {reason}")
+            _report_skipped(self._entries[position - self._start >> 1], reason)
             rules ^= 3 << position
 
     def fitting(self, api: str | None, purpose: str | None) -> int:
@@ -296,31 +302,46 @@ class Index:
 
 
 class Cascade:
-    """The rules of one document. A provider's are indexed when first asked for, so that loading stays cheap."""
+    """The rules of one document. A provider's are found and indexed when asked for, so that loading stays cheap."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.indexes: dict[tuple[str | None, int, Stage], Index] = {}
-        by_first_condition: dict[str, list[Entry]] = {}
+        groups: dict[str, list[Entry]] = {}
         previous = None
         for entry in entries:
             if type(entry[2]) is not dict:
                 raise TypeError
             condition = entry[1].partition(",")[0]
             if condition != previous:
-                previous, group = condition, by_first_condition.setdefault(condition, [])
+                previous, group = condition, groups.setdefault(condition.strip().casefold(), [])
             group.append(entry)
-        self._groups: dict[str | None, list[list[Entry]]] = {}
-        """By provider."""
-        for condition, group in by_first_condition.items():
-            try:
-                dimension, names = read_condition(condition)
-            except ValueError:
-                dimension = ""  # Indexing reports these rules, and skips them.
-            for name in {*names} if dimension == "provider" else (None,):
-                self._groups.setdefault(name, []).append(group)
+        self._general = [*chain(*[groups.pop(text) for text in [*groups] if not text.startswith("provider ")])]
+        self._by_condition = groups
+        """The other rules, by their folded condition on the provider."""
+        self._conditions = ",".join(["", *groups, ""])
+        self._named_in: dict[str, list[str]] = {}
 
     def index(self, provider: str | None, start: int, stage: Stage) -> Index | None:
         key = provider, start, stage
-        if key not in self.indexes and provider in self._groups:
-            self.indexes[key] = Index([*chain(*self._groups[provider])], *key)
+        if key not in self.indexes and (entries := self._naming(provider) if provider else self._general):
+            self.indexes[key] = Index(entries, *key)
         return self.indexes.get(key)
+
+    def _naming(self, provider: str) -> list[Entry]:
+        entries, written, text, end = [], escape(provider), self._conditions, 0
+        # Only the conditions that hold the name are read.
+        while (at := text.find(written, end)) >= 0:
+            condition = text[text.rfind(",", 0, at) + 1 : (end := text.find(",", at))]
+            if condition not in self._named_in:
+                try:
+                    self._named_in[condition] = read_condition(condition)[1]
+                except ValueError as error:
+                    self._named_in[condition] = []
+                    _report_skipped(self._by_condition[condition][0], error)
+            if provider in self._named_in[condition]:
+                entries += self._by_condition[condition]
+        return entries
+
+
+def _report_skipped(entry: Entry, reason: object) -> None:
+    quirks.errors.warn(f"a rule of {entry[0]} is skipped: {reason}")
