@@ -140,7 +140,7 @@ def _matters(rule: Rule, selector: str, value: Any, decided: AxisExplanation | N
 
 def _decisions(policy: Policy) -> dict[str, AxisExplanation]:
     """By name, each axis that some layer has a value for."""
-    route, matched = policy._answer.route, policy._answer.matched
+    route, matched = policy._route, policy._matched
     rule_of = conditions_of(policy.rules).by_entry
     hits: dict[int, tuple[Stage, Candidate]] = {}
     # An override may name a shipped axis that the loaded rules lack.

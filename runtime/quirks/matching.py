@@ -40,8 +40,8 @@ Pattern = tuple[str, "Test | None", int]
 """What `glob_test` gives for a glob or a token, and the rules that have it."""
 OfClass = tuple[int, int, list[tuple[Revision, Revision, int]]]
 """The rules that can match a class, those of them that select on the family, and their ranges of revisions."""
-START = 3
-"""Globs are filed by this many first characters, where those are fixed."""
+START = slice(3)
+"""Globs are filed by these first characters, where those are fixed."""
 
 DIMENSIONS = ("provider", "api", "class", "family", "revision", "purpose", "models", "tokens")
 """In the order of a selector."""
@@ -189,7 +189,7 @@ class Index:
             self._floating.append((token, has_token, bits & inexact))
         for glob, bits in self._naming["globs"].items():
             needle, test = glob_test(glob)
-            patterns = self._floating if "*" in glob[:START] else self.anchored.setdefault(glob[:START], [])
+            patterns = self._floating if "*" in glob[START] else self.anchored.setdefault(glob[START], [])
             patterns.append((needle, test, bits & inexact))
         self.with_floating = 0
         for pattern in self._floating:

@@ -1,7 +1,7 @@
 """What `resolve` and `resolve_cascade` return, immutable down to the values."""
 
-from collections.abc import Callable, Iterable, Mapping
-from operator import attrgetter, itemgetter
+from collections.abc import Callable, Mapping
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
 import quirks
@@ -20,6 +20,9 @@ else:
     Namespaces = object
 
 SHIPPED_NAMESPACES = frozenset(["wire", "thinking", "catalog", "reply", "local"])
+Answer = dict[str, Any]
+"""The attributes that the results share which have one route and one set of matching rules."""
+_MUTABLE = {"__slots__": (), "__setattr__": object.__setattr__, "__delattr__": object.__delattr__}
 
 
 class FrozenMap(dict[str, Any]):
@@ -59,10 +62,22 @@ def same(a: Any, b: Any) -> bool:
     return a == b and isinstance(a, bool) == isinstance(b, bool)
 
 
-class Namespace:
+class _Immutable:
+    if not TYPE_CHECKING:  # Type checkers would take this to allow any attribute.
+
+        def __setattr__(self, name: str, value: object = None) -> NoReturn:
+            raise AttributeError("results are immutable; pass overrides= to resolve() instead")
+
+        __delattr__ = __setattr__
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+class Namespace(_Immutable):
     """Values are instance attributes. Subclasses hold None for each declared axis."""
 
-    if not TYPE_CHECKING:  # Type checkers would take these to allow any attribute.
+    if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> None:
             from quirks.axes import NAMESPACES
@@ -73,14 +88,6 @@ class Namespace:
             known = [known for known in dir(self) if not known.startswith("_")]
             hint = "" if name.startswith("_") else quirks.errors.did_you_mean(name, known)
             raise AttributeError(f"{type(self).__name__} has no axis {name!r}{hint}")
-
-        def __setattr__(self, name: str, value: object = None) -> NoReturn:
-            raise AttributeError("results are immutable; pass overrides= to resolve() instead")
-
-        __delattr__ = __setattr__
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         declared = dict.fromkeys(name for name in vars(type(self)) if not name.startswith("_"))
@@ -96,36 +103,33 @@ class Namespace:
         return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in vars(self).items())})"
 
 
-class Answer:
-    """The values for one set of matching rules on one route, shared by all the models that match them."""
-
-    route: "Route"
-    matched: int
-    derived: "dict[Callable[..., Any], Any] | None" = None
-
-
 class _WhenRead:
     """Works out a namespace when it is first read, and then steps aside. Most callers read only some."""
 
     def __init__(self, name: str) -> None:
-        self._name, self._attribute = name, f"in_{name}"
+        self._name = name
 
-    def __get__(self, answer: Answer, _: type) -> Namespace:
-        namespace = answer.route.namespace(self._name, answer.matched)
-        setattr(answer, self._attribute, namespace)
+    def __get__(self, result: "Assignments | None", _: type) -> object:
+        if result is None:
+            return self
+        answer = result.__dict__
+        namespace = answer[self._name] = answer["_route"].namespace(self._name, answer["_matched"])
         return namespace
 
 
-class Assignments(Namespaces):
+class Assignments(_Immutable, Namespaces):
     """Axis values by namespace, as in `result.thinking.mode`."""
 
-    __slots__ = ("_answer", "_target")
-    _answer: Answer
+    __slots__ = ("_target",)
     _target: "Target"
+    # These and the namespaces are in `__dict__`, which is an `Answer`.
+    _route: "Route"
+    _matched: int
+    _derived: "dict[Callable[..., Any], Any] | None" = None
 
     def as_dict(self) -> dict[str, dict[str, Any]]:
         """Plain JSON of the axes that have a value."""
-        route = self._answer.route
+        route = self._route
         return {
             name: {key: thaw(value) for key, value in vars(getattr(self, name)).items() if value is not None}
             for name in dict.fromkeys([*route.rules.types.declared, *route.overrides])
@@ -141,10 +145,7 @@ class Assignments(Namespaces):
         return hash((self._about(), frozenset(key for axes in self.as_dict().values() for key in axes)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return quirks.resolve_cascade, (self._target, self._answer.route.rules)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
+        return quirks.resolve_cascade, (self._target, self._route.rules)
 
     def __repr__(self) -> str:
         return f"Assignments({self.as_dict()})"
@@ -160,7 +161,7 @@ class Policy(Assignments):
     @property
     def provider(self) -> str | None:
         """The provider that `resolve` settled on."""
-        return self._answer.route.provider
+        return self._route.provider
 
     @property
     def model(self) -> str:
@@ -169,11 +170,11 @@ class Policy(Assignments):
     @property
     def api(self) -> str | None:
         """The API that was asked for, or else the host's default."""
-        return self._answer.route.api
+        return self._route.api
 
     @property
     def purpose(self) -> str | None:
-        return self._answer.route.purpose
+        return self._route.purpose
 
     @property
     def identity(self) -> "Identity":
@@ -181,12 +182,12 @@ class Policy(Assignments):
 
     @property
     def rules(self) -> "Rules":
-        return self._answer.route.rules
+        return self._route.rules
 
     @property
     def overrides(self) -> dict[str, Any]:
         """The caller's overrides, merged, by namespace and key."""
-        return dict(thaw(self._answer.route.overrides))
+        return dict(thaw(self._route.overrides))
 
     @property
     def target(self) -> "Target":
@@ -201,14 +202,14 @@ class Policy(Assignments):
 
         spec = self.rules.find_axis(axis)
         namespace, _, key = (spec["namespace"], "", spec["key"]) if spec else axis.partition(".")
-        for _, layer, entry, values in reversed(self._answer.route.layers(namespace, self._answer.matched)):
+        for _, layer, entry, values in reversed(self._route.layers(namespace, self._matched)):
             if key in values:
                 return layer, Rule(entry) if entry else None
         return None
 
     def derived(self, build: "Callable[[Policy], T]") -> "T":
         """`build(policy)`, computed once for the policies that differ only in model and identity."""
-        known = self._answer.derived = self._answer.derived or {}
+        known = self._derived or vars(self).setdefault("_derived", {})
         if build not in known:
             known[build] = build(self)
         found: T = known[build]
@@ -228,15 +229,9 @@ class Policy(Assignments):
         return f"Policy({self.provider!r}, {self.model!r}, api={self.api!r}, {self.as_dict()})"
 
 
-def _add_readers(names: Iterable[str], answer: type[Answer], *results: type[Assignments]) -> None:
-    for name in names:
-        setattr(answer, f"in_{name}", _WhenRead(name))
-        for result in results:
-            setattr(result, name, property(attrgetter(f"_answer.in_{name}")))
-
-
 # Results always have the shipped namespaces, so that the helpers work on any rules.
-_add_readers(SHIPPED_NAMESPACES, Answer, Assignments)
+for _name in SHIPPED_NAMESPACES:
+    setattr(Assignments, _name, _WhenRead(_name))
 
 
 class ResultTypes:
@@ -248,14 +243,13 @@ class ResultTypes:
             name: dict.fromkeys(map(itemgetter("key"), specs.values())) for name, specs in axes.items() if is_free(name)
         }
         self._namespaces: dict[str, type[Namespace]] = {}
-        self.answer: type[Answer] = Answer
         self.assignments: type[Assignments] = Assignments
         self.policy: type[Policy] = Policy
-        if further := self.declared.keys() - SHIPPED_NAMESPACES:
-            self.answer = type("Answer", (Answer,), {})
-            self.assignments = type("Assignments", (Assignments,), {"__slots__": ()})
-            self.policy = type("Policy", (Policy,), {"__slots__": ()})
-            _add_readers(further, self.answer, self.assignments, self.policy)
+        if further := {name: _WhenRead(name) for name in self.declared.keys() - SHIPPED_NAMESPACES}:
+            self.assignments = type("Assignments", (Assignments,), {"__slots__": (), **further})
+            self.policy = type("Policy", (Policy,), {"__slots__": (), **further})
+        self.unfinished: type[Policy] = type("Policy", (self.policy,), _MUTABLE)
+        """A policy is filled in as one of these, and then changes its class. Forcing each field is slower."""
 
     def namespace(self, name: str, values: dict[str, Any]) -> Namespace:
         if name not in self._namespaces:
@@ -265,7 +259,7 @@ class ResultTypes:
         return namespace
 
 
-_set_values = vars(Namespace)["__dict__"].__set__
+_set_values = vars(_Immutable)["__dict__"].__set__
 
 
 def _namespace(name: str, declared: dict[str, None], values: dict[str, Any]) -> Namespace:

@@ -19,6 +19,12 @@ _BY_PLACE = itemgetter(0)
 _BELOW_FORCED = (True, (0, 0), (False, 0, 0, 0))
 
 
+def _joined(one: dict[str, list[Pattern]], other: dict[str, list[Pattern]]) -> dict[str, list[Pattern]]:
+    if not (one and other):
+        return one or other
+    return one | other | {key: one[key] + other[key] for key in one.keys() & other.keys()}
+
+
 class Route:
     """One destination (provider, API and purpose): it finds the rules that match a model, and stacks their values."""
 
@@ -63,12 +69,7 @@ class Route:
         self._with_floating |= index.with_floating
         if index.ids:
             self._ids.append(index.ids)
-        if not self._anchored:
-            self._anchored = index.anchored
-        elif index.anchored:
-            below, self._anchored = self._anchored, self._anchored | index.anchored
-            for start in below.keys() & index.anchored.keys():
-                self._anchored[start] = below[start] + index.anchored[start]
+        self._anchored = _joined(self._anchored, index.anchored)
 
     def answer(self, model: str, facts: Facts) -> Answer:
         """`model` is folded, and `facts` start with the class, family and revision."""
@@ -77,7 +78,7 @@ class Route:
         for ids in self._ids:
             if model in ids:
                 matched |= ids[model]
-        if anchored := self._anchored.get(model[:START]):
+        if anchored := self._anchored.get(model[START]):
             patterns = patterns + anchored
         for needle, test, bits in patterns:
             if needle in model and (test is None or test(model, needle)):
@@ -85,9 +86,7 @@ class Route:
         matched &= candidates
         answer = self._answers.get(matched)
         if answer is None:
-            answer = self._answers[matched] = self.rules.types.answer()
-            answer.route = self
-            answer.matched = matched
+            answer = self._answers[matched] = {"_route": self, "_matched": matched}
         return answer
 
     def _plan(self, facts: Facts) -> tuple[int, list[Pattern]]:
@@ -188,7 +187,8 @@ def resolve_cascade(target: "quirks.Target", rules: Rules | None = None) -> Assi
     except SHAPE_ERRORS as error:
         raise _explained(error, rules, *target[1:], target[0]) from None
     result = rules.types.assignments()
-    result._answer, result._target = route.answer(model, (class_, family, revision)), target
+    object.__setattr__(result, "__dict__", route.answer(model, (class_, family, revision)))
+    object.__setattr__(result, "_target", target)
     for namespace in rules.types.declared:
         getattr(result, namespace)  # A tie raises now, not when the value is read.
     return result
@@ -223,10 +223,12 @@ def resolve(
         if folded == model:
             folded = model  # As is usual. Its hash is known, and the caches then hold one string.
         facts = rules.taxonomy.by_id.get(folded) or rules.taxonomy.classify(folded, route.provider)
-        policy = rules.types.policy()
-        policy._answer = route.answer(folded, facts)
+        unfinished = rules.types.unfinished
+        policy = unfinished()
+        policy.__dict__ = route.answer(folded, facts)
         policy._model = model
         policy._facts = facts
+        policy.__class__ = rules.types.policy
     except SHAPE_ERRORS as error:
         raise _explained(error, rules, model, provider, api, purpose) from None
     route.policies[model] = policy

@@ -12,10 +12,11 @@ MATCHERS = ("exact", "bounded", "word", "namespace", "prefix", "glob")
 Entry = Mapping[str, Any]
 Facts = tuple[Any, ...]
 """The first three or more fields of an `Identity`. A short plain tuple is quicker to make and to hash."""
-_ByStart = dict[str, list[tuple[str, int, bool, Entry]]]
-"""By two first characters: matchers, each with its token, its length and whether it is bounded."""
+_ByStart = dict[str, list[tuple[str, str, Entry]]]
+"""By two first characters: matchers, each with its token and the characters that may follow that."""
 _NOTHING: Entry = {}
-_AFTER_BOUNDED = frozenset(["", *"-_.:0123456789"])
+_AFTER_BOUNDED = "-_.:0123456789"
+_FIRST_TWO = slice(2)
 _SELECTS_BY = {
     "families": "glob",
     "revisions": "prefix",
@@ -95,8 +96,8 @@ class Taxonomy:
         """File a matcher under the first two characters of whatever it can fit."""
         bounded = kind == "bounded" or (kind == "namespace" and entry.get("bounded", False))
         table, start = (self._namespaces, _parts(token)[0]) if kind == "namespace" else (self._names, token)
-        for key in {(start + after)[:2] for after in _AFTER_BOUNDED} if len(start) < 2 else (start[:2],):
-            table.setdefault(key, []).append((token, len(token), bounded, entry))
+        for key in {(start + after)[:2] for after in ("", *_AFTER_BOUNDED)} if len(start) < 2 else (start[:2],):
+            table.setdefault(key, []).append((token, _AFTER_BOUNDED if bounded else "", entry))
 
     def classify(self, model: str, provider: str | None, used: dict[str, Entry] | None = None) -> Facts:
         """Classify a folded id. `used` receives the entries that decided, by step."""
@@ -116,8 +117,8 @@ class Taxonomy:
             bare = bare_name(name)
 
         matcher = None
-        for token, end, bounded, entry in self._names.get(bare[:2], ()):
-            if bare[:end] == token and (bare[end : end + 1] in _AFTER_BOUNDED if bounded else bare == token):
+        for token, followers, entry in self._names.get(bare[_FIRST_TWO], ()):
+            if (rest := bare.removeprefix(token)) != bare and (not rest or rest[0] in followers):
                 matcher = _stronger(matcher, entry) if matcher else entry
         if self._words and not matcher:
             matcher = self._first_word(bare)
@@ -167,9 +168,9 @@ class Taxonomy:
     def _weaker_matcher(self, model: str, bare: str) -> Entry | None:
         matcher = None
         for part in _parts(model):
-            for token, end, bounded, entry in self._namespaces.get(part[:2], ()):
-                if bounded:
-                    fits = part[:end] == token and part[end : end + 1] in _AFTER_BOUNDED
+            for token, followers, entry in self._namespaces.get(part[_FIRST_TWO], ()):
+                if followers:
+                    fits = (rest := part.removeprefix(token)) != part and (not rest or rest[0] in followers)
                 else:
                     fits = token in model and token in model.split("/")
                 if fits:

@@ -71,7 +71,7 @@ class World:
         for provider, api, overrides in product(["p", "q", "r", "other"], ["a", None], [None, {"wire": {"size": 9}}]):
             # A route takes the identity as given, so every id can be tried with every class and revision.
             route = Route(loaded, provider, api, None, overrides)
-            found += [route.namespace("wire", route.answer(*model).matched).size for model in MODELS]
+            found += [route.namespace("wire", route.answer(*model)["_matched"]).size for model in MODELS]
         return found
 
 

@@ -52,7 +52,7 @@ def two_versions(draw):
 
 
 def winner(route, model, class_, revision):
-    layers = route.layers("wire", route.answer(model, (class_, None, revision)).matched)
+    layers = route.layers("wire", route.answer(model, (class_, None, revision))["_matched"])
     return next((entry for _, _, entry, values in reversed(layers) if values), None)
 
 
