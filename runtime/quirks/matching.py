@@ -168,7 +168,7 @@ class Index:
         self.end = start + 2 * len(entries)
         self.every = self._valid = (1 << self.end) - (1 << start)
         self.selected: dict[tuple[Any, ...], int] = {}
-        """What `select` gave, where that took going through ranges."""
+        """What `select` gave."""
         self._by_class: dict[str, OfClass] = {}
         self._floating_among: dict[int, list[Pattern]] = {}
         self._setting: dict[str, int] = {}
@@ -263,7 +263,8 @@ class Index:
                 for low, high, bits in ranges:
                     if low <= revision < high:
                         within |= bits
-            found = self.selected[facts] = found & within
+            found &= within
+        self.selected[facts] = found
         return found
 
     def _of_class(self, class_: str) -> OfClass:

@@ -95,7 +95,8 @@ class Taxonomy:
     def _file(self, kind: str, token: str, entry: Entry) -> None:
         """File a matcher under the first two characters of whatever it can fit."""
         bounded = kind == "bounded" or (kind == "namespace" and entry.get("bounded", False))
-        table, start = (self._namespaces, _parts(token)[0]) if kind == "namespace" else (self._names, token)
+        table = self._namespaces if kind == "namespace" else self._names
+        start = token.partition(".")[0].partition(":")[0] if kind == "namespace" else token  # Ids are split at these.
         for key in {(start + after)[:2] for after in ("", *_AFTER_BOUNDED)} if len(start) < 2 else (start[:2],):
             table.setdefault(key, []).append((token, _AFTER_BOUNDED if bounded else "", entry))
 
@@ -167,7 +168,7 @@ class Taxonomy:
 
     def _weaker_matcher(self, model: str, bare: str) -> Entry | None:
         matcher = None
-        for part in _parts(model):
+        for part in model.replace(".", "/").replace(":", "/").split("/"):
             for token, followers, entry in self._namespaces.get(part[_FIRST_TWO], ()):
                 if followers:
                     fits = (rest := part.removeprefix(token)) != part and (not rest or rest[0] in followers)
@@ -256,10 +257,6 @@ def _stronger(best: Entry | None, other: Entry) -> Entry:
         return other
     lead = (best["kind"] == "exact") - (other["kind"] == "exact") or len(best["token"]) - len(other["token"])
     return other if lead < 0 else best if lead or best["class"] == other["class"] else {**best, "class": None}
-
-
-def _parts(model: str) -> list[str]:
-    return model.replace(".", "/").replace(":", "/").split("/")
 
 
 def _find_word(token: str, text: str) -> int:
