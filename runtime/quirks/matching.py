@@ -4,6 +4,7 @@ A set of rules is an integer with bits for each, so conditions combine by `&`.
 """
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -126,16 +127,10 @@ def parse_range(text: str) -> RevisionRange:
     return low, high
 
 
-def escape(name: str) -> str:
-    for character, written in ESCAPES:
-        name = name.replace(character, written)
-    return name
-
-
 def read_condition(condition: str) -> tuple[str, list[str]]:
     """The dimension and the folded names of what stands between a selector's commas, such as `models a | b*`."""
-    dimension, _, text = condition.strip().casefold().partition(" ")
-    names = [*map(str.strip, text.split("|"))] if "|" in text else [text.lstrip()]
+    dimension, _, text = condition.strip().partition(" ")
+    names = [*map(str.strip, text.casefold().split("|"))] if "|" in text else [text.casefold().strip()]
     if dimension not in DIMENSIONS or "" in names:
         raise ValueError(f"its condition {condition.strip()!r:.60} is unknown or invalid")
     if "%" in text:
@@ -145,7 +140,7 @@ def read_condition(condition: str) -> tuple[str, list[str]]:
 
 
 def rank_of(entry: Entry, exactness: int) -> Rank:
-    selector = entry[1].casefold()
+    selector = entry[1]
     dimensions = selector.count(",") + 1 if selector else 0
     if "tokens" in selector and {"models", "tokens"} <= {read_condition(text)[0] for text in selector.split(",")}:
         dimensions -= 1
@@ -227,7 +222,7 @@ class Index:
         self._valid &= ~rules
         while rules:
             position = rules.bit_length() - 2
-            _report_skipped(self._entries[position - self._start >> 1], reason)
+            quirks.errors.warn(f"a rule of {self._entries[position - self._start >> 1][0]} is skipped: {reason}")
             rules ^= 3 << position
 
     def fitting(self, api: str | None, purpose: str | None) -> int:
@@ -303,46 +298,32 @@ class Index:
 
 
 class Cascade:
-    """The rules of one document. A provider's are found and indexed when asked for, so that loading stays cheap."""
+    """The rules of one document. A provider's are indexed when first asked for, so that loading stays cheap."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.indexes: dict[tuple[str | None, int, Stage], Index] = {}
-        groups: dict[str, list[Entry]] = {}
+        by_first_condition: dict[str, list[Entry]] = {}
         previous = None
         for entry in entries:
             if type(entry[2]) is not dict:
                 raise TypeError
             condition = entry[1].partition(",")[0]
             if condition != previous:
-                previous, group = condition, groups.setdefault(condition.strip().casefold(), [])
+                previous, group = condition, by_first_condition.setdefault(condition, [])
             group.append(entry)
-        self._general = [*chain(*[groups.pop(text) for text in [*groups] if not text.startswith("provider ")])]
-        self._by_condition = groups
-        """The other rules, by their folded condition on the provider."""
-        self._conditions = ",".join(["", *groups, ""])
-        self._named_in: dict[str, list[str]] = {}
+        groups: defaultdict[str | None, list[list[Entry]]] = defaultdict(list)
+        for condition, group in by_first_condition.items():
+            try:
+                dimension, names = read_condition(condition)
+            except ValueError:
+                dimension = ""  # Indexing reports these rules, and skips them.
+            for name in names if dimension == "provider" else (None,):
+                groups[name].append(group)
+        self._groups = groups
 
     def index(self, provider: str | None, start: int, stage: Stage) -> Index | None:
         key = provider, start, stage
-        if key not in self.indexes and (entries := self._naming(provider) if provider else self._general):
-            self.indexes[key] = Index(entries, *key)
+        if key not in self.indexes and provider in self._groups:
+            distinct = {id(group): group for group in self._groups[provider]}  # A condition may repeat a name.
+            self.indexes[key] = Index([*chain(*distinct.values())], *key)
         return self.indexes.get(key)
-
-    def _naming(self, provider: str) -> list[Entry]:
-        entries, written, text, end = [], escape(provider), self._conditions, 0
-        # Only the conditions that hold the name are read.
-        while (at := text.find(written, end)) >= 0:
-            condition = text[text.rfind(",", 0, at) + 1 : (end := text.find(",", at))]
-            if condition not in self._named_in:
-                try:
-                    self._named_in[condition] = read_condition(condition)[1]
-                except ValueError as error:
-                    self._named_in[condition] = []
-                    _report_skipped(self._by_condition[condition][0], error)
-            if provider in self._named_in[condition]:
-                entries += self._by_condition[condition]
-        return entries
-
-
-def _report_skipped(entry: Entry, reason: object) -> None:
-    quirks.errors.warn(f"a rule of {entry[0]} is skipped: {reason}")

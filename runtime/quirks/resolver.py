@@ -217,12 +217,13 @@ def resolve(
         if model in route.policies:
             return route.policies[model]
 
-        if len(model) > MAX_ID_LENGTH:
-            raise quirks.QuirksError(_TOO_LONG)
-        folded = model.strip().casefold()
-        if folded == model:
-            folded = model  # As is usual. Its hash is known, and the caches then hold one string.
-        facts = rules.taxonomy.by_id.get(folded) or rules.taxonomy.classify(folded, route.provider)
+        folded, facts = model, rules.taxonomy.by_id.get(model)  # Most ids come folded.
+        if facts is None:
+            if len(model) > MAX_ID_LENGTH:
+                raise quirks.QuirksError(_TOO_LONG)
+            if (other := model.strip().casefold()) != model:
+                folded, facts = other, rules.taxonomy.by_id.get(other)
+            facts = facts or rules.taxonomy.classify(folded, route.provider)
         unfinished = rules.types.unfinished
         policy = unfinished()
         policy.__dict__ = route.answer(folded, facts)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from quirks.matching import DIMENSIONS, Entry, Rank, escape, parse_range, rank_of, read_condition
+from quirks.matching import DIMENSIONS, ESCAPES, Entry, Rank, parse_range, rank_of, read_condition
 
 NAME_DIMENSIONS = ("provider", "api", "class", "family", "purpose")
 
@@ -63,9 +63,15 @@ class Rule:
 
 def entry_for(file: str, conditions: Mapping[str, Iterable[str]], values: dict[str, Any], **options: object) -> Entry:
     """A rule as it stands in rules.json."""
-    written = [f"{name} {' | '.join(map(escape, conditions[name]))}" for name in DIMENSIONS if name in conditions]
+    written = [f"{name} {' | '.join(map(_escaped, conditions[name]))}" for name in DIMENSIONS if name in conditions]
     given = {name: value for name, value in options.items() if value}
     return [file, ", ".join(written), values, *([given] if given else [])]
+
+
+def _escaped(name: str) -> str:
+    for character, escape in ESCAPES:
+        name = name.replace(character, escape)
+    return name
 
 
 def readable_rules(entries: Iterable[Entry]) -> list[Rule]:
