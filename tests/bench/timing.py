@@ -1,14 +1,11 @@
 import subprocess
 import sys
-import time
 import timeit
 
 
 def best(function, repeat=7):
     """Seconds for one call: the best of several runs of about 20 ms each."""
-    began = time.perf_counter()
-    function()
-    number = max(1, int(0.02 / (time.perf_counter() - began)))
+    number = max(1, int(0.02 / min(timeit.repeat(function, number=1, repeat=2))))  # The first call may be cold.
     return min(timeit.repeat(function, number=number, repeat=repeat)) / number
 
 
