@@ -99,7 +99,6 @@ def test_an_overlay_on_the_bundled_rules_adds_axes_hosts_and_ids(tmp_path, monke
         "import quirks, team_types\npolicy = team_types.typed(quirks.resolve('a', 'b'))\n"
         "reveal_type(policy.team.region)\nreveal_type(policy.thinking.mode)\npolicy.wire.max_token_field\n"
     )
-    monkeypatch.setenv("MYPYPATH", str(quirks.__path__[0].removesuffix("quirks")))
     shown = subprocess.run(
         [sys.executable, "-m", "mypy", "--follow-imports=silent", "app.py"], capture_output=True, text=True
     ).stdout
