@@ -142,30 +142,29 @@ def _decisions(policy: Policy) -> dict[str, AxisExplanation]:
     """By name, each axis that some layer has a value for."""
     route, matched = policy._route, policy._matched
     rule_of = conditions_of(policy.rules).by_entry
-    hits: dict[int, tuple[Stage, Candidate]] = {}
+    hits: dict[Rule, tuple[Stage, str, Rank]] = {}
     # An override may name a shipped axis that the loaded rules lack.
     specs = {path_of(axis): axis for axis in (*shipped_axes().values(), *policy.rules.axes.values())}
     offered: dict[str, dict[object, Candidate]] = {}
     for namespace in dict.fromkeys([*policy.rules.types.declared, *route.overrides]):
         for number, ((_, stage, rank), layer, entry, values) in enumerate(route.layers(namespace, matched)):
-            source = Candidate(layer, None)
-            if entry:
-                source = Candidate(layer, None, rule_of[id(entry)], rank)
-                hits[id(entry)] = stage, source
+            rule = rule_of[id(entry)] if entry else None
+            if rule:
+                hits[rule] = stage, layer, rank
             for key, value in values.items():
                 candidates = offered.setdefault(specs[f"{namespace}.{key}"]["name"], {})
                 # A rule for both a host and one that is like it comes twice. The later place counts.
-                candidates.pop(source.rule, None)
-                candidates[source.rule or number] = source._replace(value=value)
+                candidates.pop(rule, None)
+                candidates[rule or number] = Candidate(layer, value, rule, rank if rule else None)
 
     ignored: dict[str, list[Candidate]] = {}
-    for _, hit in reversed(hits.values()):
-        for name, value in hit.rule.values.items() if hit.rule else ():
-            if name in policy.rules.axes and hit.rule not in offered.get(name, ()):
+    for rule, (_, layer, rank) in reversed(hits.items()):
+        for name, value in rule.values.items():
+            if name in policy.rules.axes and rule not in offered.get(name, ()):
                 reason = policy.rules.unusable(policy.rules.axes[name], value) or "the top rank is tied or unusable"
-                ignored.setdefault(name, []).append(hit._replace(value=freeze(value), note=f"ignored: {reason}"))
+                ignored.setdefault(name, []).append(Candidate(layer, freeze(value), rule, rank, f"ignored: {reason}"))
 
-    stages = {hit.rule: stage for stage, hit in hits.values()}
+    stages: dict[Rule | None, Stage] = {rule: hit[0] for rule, hit in hits.items()}
     decided = {}
     for name in offered.keys() | ignored.keys():
         spec = policy.rules.axes.get(name) or shipped_axes()[name]
