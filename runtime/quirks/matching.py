@@ -37,6 +37,8 @@ Stage = tuple[int, int]
 """Which document, and which host of those that the provider is like. Only rules of one stage are ranked together."""
 Layer = tuple[tuple[bool, Stage, Rank], str, Entry | None, dict[str, Any]]
 """What gives values to a namespace: its place in rising order, its layer's name, the rule if any, and the values."""
+BELOW_RULES, BELOW_FORCED = [(forced, (0, 0), (False, 0, 0, 0)) for forced in (False, True)]
+"""The places of the defaults and of the caller's overrides."""
 Pattern = tuple[str, "Test | None", int]
 """What `glob_test` gives for a glob or a token, and the rules that have it."""
 OfClass = tuple[int, int, list[tuple[Revision, Revision, int]]]

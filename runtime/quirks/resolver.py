@@ -4,7 +4,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import quirks
-from quirks.matching import MAX_CACHED, MAX_ID_LENGTH, START, Index, Layer, Pattern, fold, parse_revision
+from quirks.matching import BELOW_FORCED, MAX_CACHED, MAX_ID_LENGTH, START, Index, Layer, Pattern, fold, parse_revision
 from quirks.policy import Answer, Assignments, Namespace, Policy, same
 from quirks.rules import SHAPE_ERRORS, UNUSABLE, Rules, Values, bundled
 from quirks.taxonomy import Facts
@@ -16,7 +16,6 @@ _ROUTE_WEIGHT = 8
 """A route takes about as much memory as this many policies."""
 _TOO_LONG = f"the model id is longer than the limit of {MAX_ID_LENGTH} characters"
 _BY_PLACE = itemgetter(0)
-_BELOW_FORCED = (True, (0, 0), (False, 0, 0, 0))
 
 
 def _joined(one: dict[str, list[Pattern]], other: dict[str, list[Pattern]]) -> dict[str, list[Pattern]]:
@@ -129,7 +128,7 @@ class Route:
                 if rules := matched & index.every:
                     index.add_layers(rules, namespace, self.rules.values_of, found)
             if namespace in self.overrides:
-                found.append((_BELOW_FORCED, "override", None, self.overrides[namespace]))
+                found.append((BELOW_FORCED, "override", None, self.overrides[namespace]))
             if len(found) > 1:
                 found.sort(key=_BY_PLACE)
             previous, suspect = None, False
@@ -217,10 +216,10 @@ def resolve(
         if model in route.policies:
             return route.policies[model]
 
+        if len(model) > MAX_ID_LENGTH:
+            raise quirks.QuirksError(_TOO_LONG)
         folded, facts = model, rules.taxonomy.by_id.get(model)  # Most ids come folded.
         if facts is None:
-            if len(model) > MAX_ID_LENGTH:
-                raise quirks.QuirksError(_TOO_LONG)
             if (other := model.strip().casefold()) != model:
                 folded, facts = other, rules.taxonomy.by_id.get(other)
             facts = facts or rules.taxonomy.classify(folded, route.provider)

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any
 
 import quirks
-from quirks.matching import Cascade, Entry, Layer, fold
+from quirks.matching import BELOW_RULES, Cascade, Entry, Layer, fold
 from quirks.policy import ResultTypes, freeze
 from quirks.taxonomy import Taxonomy
 
@@ -18,7 +18,6 @@ MAX_LIKE = 16
 """Through how many steps a host can be like another."""
 SHAPE_ERRORS = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
 """What using a document of the wrong shape raises."""
-_BELOW_RULES = (False, (0, 0), (False, 0, 0, 0))
 _PARTS = {"axes": list, "taxonomy": dict, "hosts": list, "rules": list, "date": str}
 UNUSABLE = "unusable values"
 """Marks values from which some were left out. No axis can have this key."""
@@ -128,7 +127,7 @@ class Rules:
             checked = [self._check(values, namespace, "a default") for values in (general, own)]
             for values in checked:
                 values.pop(UNUSABLE, None)
-            known[key] = [(_BELOW_RULES, "default", None, values) for values in checked]
+            known[key] = [(BELOW_RULES, "default", None, values) for values in checked]
         return known[key]
 
     def values_of(self, entry: Entry, namespace: str) -> Values:

@@ -119,7 +119,7 @@ class Taxonomy:
 
         matcher = None
         for token, followers, entry in self._names.get(bare[_FIRST_TWO], ()):
-            if (rest := bare.removeprefix(token)) != bare and (not rest or rest[0] in followers):
+            if token in bare and _leads(token, bare, followers):
                 matcher = _stronger(matcher, entry) if matcher else entry
         if self._words and not matcher:
             matcher = self._first_word(bare)
@@ -170,11 +170,7 @@ class Taxonomy:
         matcher = None
         for part in model.replace(".", "/").replace(":", "/").split("/"):
             for token, followers, entry in self._namespaces.get(part[_FIRST_TWO], ()):
-                if followers:
-                    fits = (rest := part.removeprefix(token)) != part and (not rest or rest[0] in followers)
-                else:
-                    fits = token in model and token in model.split("/")
-                if fits:
+                if token in model and (_leads(token, part, followers) if followers else token in model.split("/")):
                     matcher = _stronger(matcher, entry) if matcher else entry
         if not matcher and bare.startswith(self._any_prefix):
             for entry in self._prefixes:
@@ -257,6 +253,12 @@ def _stronger(best: Entry | None, other: Entry) -> Entry:
         return other
     lead = (best["kind"] == "exact") - (other["kind"] == "exact") or len(best["token"]) - len(other["token"])
     return other if lead < 0 else best if lead or best["class"] == other["class"] else {**best, "class": None}
+
+
+def _leads(token: str, text: str, followers: str) -> bool:
+    """Whether a text starts with the token, and then ends or goes on with one of `followers`."""
+    rest = text.removeprefix(token)
+    return rest != text and (not rest or rest[0] in followers)
 
 
 def _find_word(token: str, text: str) -> int:

@@ -36,8 +36,9 @@ def _undecided_keys(hits: Sequence[Hit], rules: Rules, namespace: str, raising: 
                 if rules.unusable(axes[name], value):
                     yield axes[name]["key"]
             elif not same(value, winner[2][name]):
-                places = " and ".join(f"[{file}: {selector}]" for file, selector, *_ in (entry, winner))
-                message = f"two rules of equal rank disagree on {name}: {places}"
+                from quirks.rule import Rule  # A tie that a higher rule covers never gets here.
+
+                message = f"two rules of equal rank disagree on {name}: [{Rule(entry)}] and [{Rule(winner)}]"
                 if raising:
                     raise quirks.AmbiguousOverlapError(message)
                 quirks.errors.warn(message)
