@@ -41,8 +41,8 @@ BELOW_RULES, BELOW_FORCED = [(forced, (0, 0), (False, 0, 0, 0)) for forced in (F
 """The places of the defaults and of the caller's overrides."""
 Pattern = tuple[str, "Test | None", int]
 """What `glob_test` gives for a glob or a token, and the rules that have it."""
-OfClass = tuple[int, int, list[tuple[Revision, Revision, int]]]
-"""The rules that can match a class, those of them that select on the family, and their ranges of revisions."""
+OfClass = tuple[int, dict[str, int], int, list[tuple[Revision, Revision, int]]]
+"""The rules that can match a class: all, those for each family ("" for others), for any revision, and for ranges."""
 START = slice(3)
 """Globs are filed by these first characters, where those are fixed."""
 
@@ -250,11 +250,10 @@ class Index:
         """The rules that can match a class, family and revision."""
         # All the classes that no rule names are one case, so that they cannot fill the cache.
         class_ = facts[0] if facts[0] in self._naming["class"] else ""
-        found, by_family, ranges = self._by_class.get(class_) or self._of_class(class_)
+        found, by_family, within, ranges = self._by_class.get(class_) or self._of_class(class_)
         if by_family:
-            found &= ~by_family | self._naming["family"].get(facts[1], 0)
+            found = by_family.get(facts[1]) or by_family[""]
         if ranges:
-            within = ~self._selective["revision"]
             if facts[2]:
                 revision = parse_revision(facts[2])
                 for low, high, bits in ranges:
@@ -275,7 +274,13 @@ class Index:
                     except ValueError as error:
                         self._skip(bits, error)
         found &= self._valid
-        self._by_class[class_] = found, found & self._selective["family"], ranges
+        by_family = {}
+        if found & self._selective["family"]:
+            by_family[""] = found & ~self._selective["family"]
+            for name, bits in self._naming["family"].items():
+                if own := bits & found:
+                    by_family[name] = by_family[""] | own
+        self._by_class[class_] = found, by_family, found & ~self._selective["revision"], ranges
         return self._by_class[class_]
 
     def floating_among(self, rules: int) -> list[Pattern]:
